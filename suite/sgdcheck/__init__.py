@@ -1,0 +1,1 @@
+"""Checks theorems about stochastic gradient descent, symbolically and numerically."""

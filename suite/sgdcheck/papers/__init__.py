@@ -1,0 +1,1 @@
+"""The catalogue: one package for each paper."""

@@ -1,0 +1,3 @@
+"""SGD with historical errors."""
+
+SECTIONS: list[str] = []

@@ -1,0 +1,3 @@
+"""Corrected-score SGD under Gaussian measurement error."""
+
+SECTIONS: list[str] = []

@@ -1,0 +1,1 @@
+"""Exact mathematics: statements, closed forms and provers."""

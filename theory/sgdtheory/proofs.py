@@ -1,0 +1,89 @@
+"""What a prover is given, and the three answers that it can return."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+import sympy as sp
+
+from sgdtheory.notation import substitute
+from sgdtheory.statements import Statement
+from sgdtheory.symbols import Point
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A statement for every point that meets ``given``.
+
+    ``lemmas`` are goals established elsewhere. A prover may use a lemma's statement only after
+    showing that the lemma's own hypotheses hold.
+    """
+
+    statement: Statement
+    given: tuple[sp.Basic, ...] = ()
+    lemmas: tuple["Goal", ...] = ()
+
+    def saying(self, statement: Statement) -> "Goal":
+        """Another statement under the same hypotheses and lemmas."""
+        return replace(self, statement=statement)
+
+    def assuming(self, *conditions: sp.Basic) -> "Goal":
+        """One case of this goal."""
+        return replace(self, given=(*self.given, *conditions))
+
+    def instance(self, point: Point) -> "Goal":
+        """The special case in which symbols are replaced by expressions."""
+        values = {old: sp.sympify(new, strict=True) for old, new in point.items()}
+        for old, new in values.items():
+            if old.is_integer and not new.is_integer:
+                raise ValueError(f"{old} is an integer, and {new} may not be")
+        return Goal(
+            self.statement.map(lambda side: substitute(side, values)),
+            tuple(substitute(condition, values) for condition in self.given),
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a derivation: a plain sentence, and the formula that it leads to."""
+
+    text: str
+    formula: sp.Basic | Statement | None = None
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The goal holds at every admissible point, where both sides are also defined."""
+
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Disproof:
+    """The goal fails: at ``witness``, confirmed in exact or ball arithmetic, or by ``steps``."""
+
+    steps: tuple[Step, ...]
+    witness: Point = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Open:
+    """Neither was shown."""
+
+    reason: str
+
+
+Outcome: TypeAlias = Proof | Disproof | Open
+Prover: TypeAlias = Callable[[Goal], Outcome]
+
+
+class NoMethod(Exception):
+    """Raised inside a prover that cannot go on. ``attempt`` turns it into ``Open``."""
+
+
+def attempt(prover: Prover, goal: Goal) -> Outcome:
+    """Put a goal to a prover."""
+    try:
+        return prover(goal)
+    except NoMethod as obstacle:
+        return Open(str(obstacle))
