@@ -1,0 +1,3 @@
+from sgdcheck.cli import main
+
+raise SystemExit(main())
