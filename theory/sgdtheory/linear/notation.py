@@ -1,0 +1,139 @@
+"""Inert vector- and matrix-valued expressions: sequences, sums, integrals and functions."""
+
+from collections.abc import Callable
+from typing import Self
+
+import sympy as sp
+from sympy.core.symbol import Str
+from sympy.logic.boolalg import Boolean
+
+from sgdtheory.symbols import DIMENSION
+
+IDENTITY = sp.Identity(DIMENSION)
+ZERO_MATRIX = sp.ZeroMatrix(DIMENSION, DIMENSION)
+ZERO_VECTOR = sp.ZeroMatrix(DIMENSION, 1)
+
+
+class InertMatrix(sp.MatrixExpr):
+    """A matrix expression that SymPy leaves as it is written."""
+
+    def doit(self, **hints: bool) -> Self:
+        return self
+
+
+class Term(InertMatrix):
+    """One term of a sequence of vectors or matrices. Args: name, columns, then its indices."""
+
+    @property
+    def name(self) -> str:
+        return str(self.args[0].name)
+
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        return DIMENSION, self.args[1]
+
+    @property
+    def indices(self) -> tuple[sp.Expr, ...]:
+        return tuple(self.args[2:])
+
+
+def _sequence(name: str, columns: sp.Expr) -> Callable[..., Term]:
+    return lambda *indices: Term(Str(name), columns, *indices)
+
+
+def vector_sequences(names: str) -> tuple[Callable[..., Term], ...]:
+    """Declare sequences of vectors; ``e(t)`` prints as e_t."""
+    return tuple(_sequence(name, sp.S.One) for name in names.split())
+
+
+def matrix_sequences(names: str) -> tuple[Callable[..., Term], ...]:
+    """Declare sequences of square matrices, with any number of indices: ``W(t, s)``."""
+    return tuple(_sequence(name, DIMENSION) for name in names.split())
+
+
+class OverRange(InertMatrix):
+    """Args: a vector or matrix, and one range ``(variable, first, last)``."""
+
+    @property
+    def function(self) -> sp.MatrixExpr:
+        return self.args[0]
+
+    @property
+    def limits(self) -> tuple[sp.Tuple]:
+        return (self.args[1],)
+
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        return tuple(self.function.shape)
+
+    @property
+    def bound_symbols(self) -> tuple[sp.Symbol]:
+        return (self.args[1][0],)
+
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        variable, first, last = self.args[1]
+        return set(self.function.free_symbols - {variable} | first.free_symbols | last.free_symbols)
+
+
+class MatrixSum(OverRange):
+    """A finite sum. The range may be empty (last = first − 1), but not shorter than that."""
+
+
+class MatrixProduct(OverRange):
+    """A finite product with the later factors on the left; the identity over an empty range."""
+
+
+class MatrixIntegral(OverRange):
+    """An integral, entry by entry."""
+
+
+class MatrixFunction(InertMatrix):
+    """f(H) for a symmetric H, through its eigenvalues. Args: a Lambda, and the matrix."""
+
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        return tuple(self.args[1].shape)
+
+
+EIGENVALUE = sp.Symbol("lambda", real=True)
+
+
+def matrix_exp(exponent: sp.MatrixExpr) -> MatrixFunction:
+    """The exponential of a symmetric matrix."""
+    return MatrixFunction(sp.Lambda(EIGENVALUE, sp.exp(EIGENVALUE)), exponent)
+
+
+def matrix_power(base: sp.Expr, exponent: sp.MatrixExpr) -> MatrixFunction:
+    """A positive number raised to a symmetric matrix: ``matrix_power(u, c * H - IDENTITY)``."""
+    return MatrixFunction(sp.Lambda(EIGENVALUE, base**EIGENVALUE), exponent)
+
+
+class Lyapunov(InertMatrix):
+    """The only X with AX + XAᵀ = C. Args: A, then C."""
+
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        return tuple(self.args[1].shape)
+
+
+class MatrixMean(InertMatrix):
+    """The expectation of a vector or matrix. Vectors inside it are random; matrices are not."""
+
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        return tuple(self.args[0].shape)
+
+
+class Fixed(Boolean):
+    """These vectors are not random, as the past is not under a conditional expectation."""
+
+
+def is_matrix(expression: sp.Basic) -> bool:
+    """Whether the value is a vector or a matrix, symbolic or explicit."""
+    return isinstance(expression, sp.MatrixExpr | sp.MatrixBase)
+
+
+def has_matrices(expression: sp.Basic) -> bool:
+    """Whether a vector or a matrix occurs anywhere in the expression."""
+    return any(is_matrix(node) for node in sp.preorder_traversal(expression))
