@@ -1,0 +1,288 @@
+"""The set of points that meet some hypotheses: what holds on it, and examples from it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from sgdtheory import balls
+from sgdtheory.conditions import conjuncts, map_sides, relation
+from sgdtheory.domains import Exists, domain
+from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Setting, Symmetric
+from sgdtheory.notation import Recursion, substitute, unfold
+from sgdtheory.proofs import Goal, NoMethod
+from sgdtheory.smt.decide import QUICK, THOROUGH
+from sgdtheory.smt.encoding import Encoding
+from sgdtheory.smt.examples import proposals, simplest
+from sgdtheory.smt.instances import at_value, instances
+from sgdtheory.smt.terms import all_of, negation, when
+from sgdtheory.statements import Comparison, Statement
+from sgdtheory.symbols import Point
+
+_STRONGER = {
+    Symmetric: (PositiveSemidefinite, PositiveDefinite),
+    PositiveSemidefinite: (PositiveDefinite,),
+}
+
+
+@dataclass(frozen=True, init=False)
+class Region:
+    """The points that meet ``given``, at which ``facts`` are known to hold too.
+
+    A comparison is met only where its sides are defined. Hypotheses in words or on matrices are
+    no help in a proof, and with them no example can be confirmed.
+    """
+
+    given: tuple[sp.Basic, ...]
+    facts: tuple[sp.Basic, ...]
+
+    def __init__(self, given: Iterable[sp.Basic] = (), facts: Iterable[sp.Basic] = ()) -> None:
+        for name, conditions in (("given", given), ("facts", facts)):
+            plain = dict.fromkeys(map(_unfolded, conjuncts(conditions)))
+            object.__setattr__(self, name, tuple(plain))
+
+    @staticmethod
+    def of(goal: Goal) -> "Region":
+        """The goal's hypotheses, with the lemmas that apply under them."""
+        return _with_lemmas(goal.given, goal.lemmas)[0]
+
+    def where(self, *more: sp.Basic) -> "Region":
+        return Region((*self.given, *more), self.facts)
+
+    def knowing(self, *facts: sp.Basic) -> "Region":
+        """The same points, with conditions that the caller has shown to hold at all of them."""
+        return Region(self.given, (*self.facts, *facts))
+
+    def is_empty(self) -> bool | None:
+        """False only with a confirmed example."""
+        if _encoding(self).solve().satisfiable is False:
+            return True
+        if self.example() is not None:
+            return False
+        return True if self.implies(sp.false) else None
+
+    def has_points(self) -> bool:
+        """The hypotheses that can be evaluated have an example, and none clashes with the rest."""
+        plain = Region(each for each in self.given if _can_replay(each) and not _sequences(each))
+        if plain.example() is None:
+            return False
+        return plain == self or not self.implies(sp.false)
+
+    def implies(self, condition: sp.Basic, thorough: bool = False) -> bool:
+        """True only when the condition is proved to be defined and true throughout."""
+        parts = map(_unfolded, conjuncts([condition]))
+        return all(_implies(self, part, THOROUGH if thorough else QUICK) for part in parts)
+
+    def defines(self, expression: sp.Basic) -> bool:
+        """True only when the expression is proved to be finite and real throughout."""
+        return all(_entails(self, need, QUICK) for need in domain(unfold(expression)))
+
+    def sign(self, expression: sp.Expr) -> int | None:
+        """The sign, if one is proved to hold throughout."""
+        tests = ((1, ">"), (-1, "<"), (0, "=="))
+        return next((s for s, name in tests if self.implies(relation(expression, name))), None)
+
+    def cases(self, expression: sp.Expr) -> list[tuple[int, "Region"]]:
+        """The parts where the expression is negative, zero and positive, less the empty ones."""
+        if not self.defines(expression):
+            raise NoMethod(f"{expression} is not known to be defined")
+        tests = {-1: "<", 0: "==", 1: ">"}
+        parts = [(sign, self.where(relation(expression, name))) for sign, name in tests.items()]
+        kept = [(sign, part) for sign, part in parts if not part.implies(sp.false)]
+        return [(kept[0][0], self)] if len(kept) == 1 else kept
+
+    def contains(self, point: Point) -> bool:
+        """True only when every hypothesis is confirmed at the point."""
+        typed = all(_fits(name, value) for name, value in point.items())
+        return typed and all(_can_replay(each) and holds_at(each, point) for each in self.given)
+
+    def example(self, *more: sp.Basic) -> Point | None:
+        """A plain point of the region that meets ``more``, confirmed exactly."""
+        point = _example(self.where(*more))
+        return None if point is None else dict(point)
+
+    def counterexample(self, condition: sp.Basic) -> Point | None:
+        """A plain point of the region at which the condition is false or undefined."""
+        condition = _unfolded(condition)
+
+        def fails(point: Point) -> bool:
+            return self.contains(point) and fails_at(condition, point)
+
+        doubtful = [need for need in domain(condition) if not _entails(self, need, QUICK)]
+        found = (_search(self, each, condition, fails) for each in (*doubtful, condition))
+        return next((point for point in found if point is not None), None)
+
+
+def usable_lemmas(goal: Goal) -> list[Statement]:
+    """The statements of the lemmas whose hypotheses follow from the goal's."""
+    return list(_with_lemmas(goal.given, goal.lemmas)[1])
+
+
+def holds_at(condition: sp.Basic, point: Point) -> bool | None:
+    """`balls.holds`, for a point that may also give values to terms of sequences."""
+    try:
+        return balls.holds(*_without_sequences(condition, point))
+    except balls.Undefined:
+        return False
+    except NoMethod:
+        return None
+
+
+def fails_at(condition: sp.Basic, point: Point) -> bool:
+    """True only when the condition is surely false or undefined at the point."""
+    return holds_at(condition, point) is False
+
+
+def _without_sequences(condition: sp.Basic, point: Point) -> tuple[sp.Basic, Point]:
+    symbols = {name: value for name, value in point.items() if not isinstance(name, AppliedUndef)}
+    if len(symbols) == len(point):
+        return condition, symbols
+    # Terms that are written differently may be one term at this point; then one value serves.
+    terms = {name.xreplace(symbols): value for name, value in point.items() if name not in symbols}
+    if not all(index.is_Rational for term in terms for index in term.args):
+        raise NoMethod("an index is not a rational number")
+    letters = {name: sp.Dummy(real=True) for name in point if name not in symbols}
+    values = {letter: terms[name.xreplace(symbols)] for name, letter in letters.items()}
+    return map_sides(condition, lambda side: substitute(side, letters)), {**symbols, **values}
+
+
+def _fits(name: sp.Basic, value: sp.Basic) -> bool:
+    kinds = ("integer", "positive", "nonnegative", "negative")
+    return all(getattr(value, f"is_{kind}") for kind in kinds if name.assumptions0.get(kind))
+
+
+def _unfolded(condition: sp.Basic) -> sp.Basic:
+    return map_sides(condition, unfold)
+
+
+def _sequences(condition: sp.Basic) -> set[sp.Basic]:
+    return set(condition.atoms(AppliedUndef))
+
+
+def _can_replay(condition: sp.Basic) -> bool:
+    return not condition.has(Setting, ForAll, sp.MatrixSymbol, Exists)
+
+
+@lru_cache(maxsize=2000)
+def _with_lemmas(
+    given: tuple[sp.Basic, ...], lemmas: tuple[Goal, ...]
+) -> tuple[Region, tuple[Statement, ...]]:
+    region, usable = Region(given), []
+    for lemma in lemmas:
+        statement = lemma.statement.map(unfold)
+        terms = sorted(_sequences(sp.Tuple(statement.quantity, statement.claimed)), key=str)
+        # Even a lemma that does not apply says which sequences are meant: their terms are not free.
+        region = region.knowing(*map(Exists, terms))
+        condition = _as_condition(statement)
+        region = region.knowing(*_rules(condition, lemma.given, region))
+        if all(map(region.implies, lemma.given)):
+            usable.append(lemma.statement)
+            region = region.knowing(condition)
+    return region, tuple(usable)
+
+
+def _as_condition(statement: Statement) -> sp.Basic:
+    scalar = not (statement.quantity.is_Matrix or statement.claimed.is_Matrix)
+    return statement.as_condition() if scalar and isinstance(statement, Comparison) else sp.true
+
+
+def _rules(condition: sp.Basic, given: tuple[sp.Basic, ...], region: Region) -> Iterator[ForAll]:
+    """A lemma on sequences holds at every index in its range, not only at the one it names."""
+    indices = {name for term in _sequences(condition) for name in term.free_symbols}
+    for index in sorted(indices & condition.free_symbols, key=str):
+        scope = [each for each in given if index in each.free_symbols]
+        if all(region.implies(each) for each in given if each not in scope):
+            yield ForAll(index, sp.And(*scope), condition)
+
+
+@lru_cache(maxsize=2000)
+def _encoding(region: Region) -> Encoding:
+    """Plain hypotheses come first, since the signs that they fix simplify the others."""
+    encoding = Encoding()
+    for condition in [*sorted(region.given, key=_size), *region.facts]:
+        if isinstance(condition, Exists) and isinstance(condition.args[0], AppliedUndef):
+            continue
+        if isinstance(condition, PositiveDefinite):
+            encoding.assume(Exists(condition.args[0] ** -1))
+        encoding.assume(condition)
+    return encoding
+
+
+def _size(condition: sp.Basic) -> int:
+    return sum(1 for _ in sp.preorder_traversal(condition))
+
+
+def _prepared(region: Region, condition: sp.Basic) -> Encoding:
+    """A fresh encoding, with the universal hypotheses taken at the terms that occur."""
+    encoding = _encoding(region).fork()
+    known = (*region.given, *region.facts)
+    occurring = [condition, *(each for each in region.given if not isinstance(each, ForAll))]
+    for rule in (each for each in known if isinstance(each, ForAll)):
+        for scope, conclusion in instances(rule, occurring):
+            if scope.has(sp.Sum, sp.Product, Recursion):
+                continue  # Its domain is a universal condition, which cannot be a premise.
+            with suppress(NoMethod):
+                inside = all_of(*map(encoding.formula, (*domain(scope), scope)))
+                if encoding.proves(inside):
+                    for part in conjuncts([conclusion]):
+                        encoding.assume(part)
+                else:
+                    encoding.learn([when(inside, encoding.formula(conclusion))])
+    return encoding
+
+
+def _implies(region: Region, condition: sp.Basic, work: int) -> bool:
+    known = (*region.given, *region.facts)
+    stronger = [kind(*condition.args) for kind in _STRONGER.get(type(condition), ())]
+    if any(each in known for each in (condition, *stronger)):
+        return True
+    if isinstance(condition, ForAll):
+        variable = condition.args[0]
+        fresh = sp.Dummy(variable.name, **variable.assumptions0)
+        scope, conclusion = (at_value(part, variable, fresh) for part in condition.args[1:])
+        return region.where(scope).implies(conclusion)
+    return all(_entails(region, each, work) for each in (*domain(condition), condition))
+
+
+@lru_cache(maxsize=20_000)
+def _entails(region: Region, condition: sp.Basic, work: int) -> bool:
+    """Whether the formula of a condition follows, leaving aside where the condition is defined."""
+    encoding = _prepared(region, condition)
+    try:
+        formula = encoding.formula(condition)
+    except NoMethod:
+        return False
+
+    def settled() -> bool:
+        if condition is sp.false:
+            return encoding.solve(work=work).satisfiable is False
+        return encoding.proves(formula, work)
+
+    return settled() or (encoding.learn_tangents() and settled())
+
+
+@lru_cache(maxsize=2000)
+def _example(region: Region) -> Point | None:
+    return _search(region, sp.false, sp.true, region.contains)
+
+
+def _search(
+    region: Region, broken: sp.Basic, subject: sp.Basic, accepts: Callable[[Point], bool]
+) -> Point | None:
+    """An accepted point of the region, sought where ``broken`` is false."""
+    everything = sp.Tuple(*region.given, subject)
+    described = {term.func for fact in region.facts for term in _sequences(fact)}
+    terms = _sequences(everything)
+    if not _can_replay(everything) or any(term.func in described for term in terms):
+        return None
+    if not all(term.free_symbols <= everything.free_symbols for term in terms):
+        return None
+    encoding = _encoding(Region(region.given)).fork()
+    with suppress(NoMethod):
+        encoding.learn([negation(encoding.formula(broken))])
+        points = proposals(encoding, sorted(everything.free_symbols | terms, key=str))
+        return next((simplest(point, accepts) for point in points if accepts(point)), None)
+    return None

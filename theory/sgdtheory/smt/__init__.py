@@ -1,0 +1,1 @@
+"""The translation of real conditions into polynomial ones, and their decision by z3."""

@@ -1,0 +1,87 @@
+"""The variables of one problem, and all that is known about them."""
+
+from collections.abc import Hashable, Iterable
+from copy import copy
+from itertools import permutations
+from typing import Self
+
+from sgdtheory.smt import facts
+from sgdtheory.smt.decide import QUICK, Answer, decide, linked
+from sgdtheory.smt.facts import Application
+from sgdtheory.smt.terms import TRUE, Formula, Term, all_of, negation, variables, when
+
+
+class Store:
+    """Knowledge only grows, so what is provable now may be used to simplify later terms."""
+
+    def __init__(self) -> None:
+        self.letters: dict[Hashable, Term] = {}
+        self.integers: set[str] = set()
+        self.known: dict[Formula, None] = {}
+        self.applications: dict[Hashable, Application] = {}
+
+    def fork(self) -> Self:
+        twin = copy(self)
+        twin.__dict__ = {name: copy(value) for name, value in self.__dict__.items()}
+        return twin
+
+    def letter(self, key: Hashable, whole: bool = False) -> Term:
+        """The variable that stands for ``key``."""
+        if key not in self.letters:
+            self.letters[key] = Term.variable(len(self.letters))
+            if whole:
+                self.integers.add(str(self.letters[key]))
+        return self.letters[key]
+
+    def apply(self, function: object, *arguments: Term, whole: bool = False) -> Term:
+        """The variable that stands for a function of terms."""
+        value = self.letter((function, str(arguments)), whole)
+        return self.record(Application(function, arguments, value))
+
+    def record(self, new: Application) -> Term:
+        """Learn the facts about an application, and give its value."""
+        key = (new.function, str(new.arguments))
+        if key not in self.applications:
+            self.learn(facts.basic(new), new.finite)
+            for old in self.applications.values():
+                if _alike(new, old):
+                    self.learn(facts.paired(new, old), all_of(new.finite, old.finite))
+            self.applications[key] = new
+        else:
+            old = self.applications[key]
+            self.learn([new.value.equals(old.value)], all_of(new.finite, old.finite))
+        return new.value
+
+    def learn(self, formulas: Iterable[Formula], provided: Formula = TRUE) -> None:
+        self.known.update({when(provided, formula): None for formula in formulas})
+        self.known.pop(TRUE, None)
+
+    def learn_tangents(self) -> bool:
+        """Add the standard inequalities, which slow z3 down. True if any was new."""
+        size = len(self.known)
+        for one in self.applications.values():
+            self.learn(facts.tangents(one), one.finite)
+        for one, other in permutations(self.applications.values(), 2):
+            if _alike(one, other):
+                self.learn(facts.paired_tangents(one, other), all_of(one.finite, other.finite))
+        return len(self.known) > size
+
+    def is_whole(self, term: Term) -> bool:
+        return (
+            term.bottom.is_one()
+            and variables(term) <= self.integers
+            and all(coefficient.q == 1 for coefficient in term.top.coeffs())
+        )
+
+    def proves(self, formula: Formula, work: int = QUICK) -> bool:
+        if formula == TRUE or formula in self.known:
+            return True
+        question = (*linked(formula, self.known), negation(formula))
+        return decide(question, frozenset(self.integers), work).satisfiable is False
+
+    def solve(self, *more: Formula, work: int = QUICK) -> Answer:
+        return decide((*self.known, *more), frozenset(self.integers), work)
+
+
+def _alike(one: Application, other: Application) -> bool:
+    return one.function == other.function and len(one.arguments) == len(other.arguments)
