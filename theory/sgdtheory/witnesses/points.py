@@ -1,0 +1,179 @@
+"""Plain, varied points that meet some hypotheses."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from random import Random
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from sgdtheory.conditions import conjuncts, relation
+from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Setting, Symmetric
+from sgdtheory.linear.instances import matrix_hypothesis_holds
+from sgdtheory.linear.notation import Term, has_matrices
+from sgdtheory.proofs import Goal
+from sgdtheory.region import Region, holds_at
+from sgdtheory.statements import Asymptotic
+from sgdtheory.symbols import DIMENSION, Point
+
+WHOLES = [sp.Integer(n) for n in (1, 2, 3, 5, 4, 0, 8, -1, 13, -2)]
+FRACTIONS = [sp.Rational(text) for text in ("1/2", "3/2", "3/4", "1/3", "5/2", "1/10", "9/10")]
+PLAIN = [*WHOLES, *FRACTIONS, *map(sp.Rational, ("2/3", "1/4", "-1/2", "-3/2", "1/100"))]
+_DRAWS = 12
+
+
+@dataclass(frozen=True)
+class Space:
+    """The unknowns of a goal, and those of its hypotheses that can be tested at a point."""
+
+    unknowns: tuple[sp.Basic, ...]
+    conditions: tuple[sp.Basic, ...]
+
+    @staticmethod
+    def of(goal: Goal) -> "Space":
+        statement = goal.statement
+        running = {statement.index} if isinstance(statement, Asymptotic) else set()
+        conditions = tuple(
+            each
+            for each in conjuncts(goal.given)
+            if not each.has(Setting, AppliedUndef, Term) and not each.free_symbols & running
+        )
+        unknowns = statement.free_symbols.union(*(each.free_symbols for each in conditions))
+        if any(unknown.is_Matrix for unknown in unknowns):
+            unknowns -= {DIMENSION}
+        elif DIMENSION in unknowns:
+            conditions += (relation(DIMENSION, ">"),)
+        return Space(tuple(sorted(unknowns, key=str)), conditions)
+
+    @property
+    def scalars(self) -> list[sp.Symbol]:
+        return [unknown for unknown in self.unknowns if unknown.is_Symbol]
+
+    def contains(self, point: Point) -> bool:
+        whole = all(point[name].is_Integer for name in self.scalars if name.is_integer)
+        return whole and all(truth_at(each, point) for each in self.conditions)
+
+
+def truth_at(condition: sp.Basic, point: Point) -> bool | None:
+    """Whether a hypothesis of any kind is met. It is not where it is undefined."""
+    if isinstance(condition, ForAll) or has_matrices(condition):
+        return matrix_hypothesis_holds(condition, point)
+    return holds_at(condition, point)
+
+
+def admissible_points(goal: Goal, count: int) -> list[Point]:
+    """Up to ``count`` distinct points, the same on every call.
+
+    Hypotheses in words or on sequences cannot be tested at a point, and are left aside.
+    """
+    return list(points_of(Space.of(goal), count))
+
+
+@lru_cache(maxsize=1000)
+def points_of(space: Space, count: int) -> tuple[Point, ...]:
+    return tuple(islice(distinct(_walk(space, _DRAWS * count)), count))
+
+
+def completed(space: Space, hint: Point) -> Point | None:
+    """The hint, with admissible values for any unknowns that it lacks."""
+    sizes = {value.rows for value in hint.values() if isinstance(value, sp.MatrixBase)}
+    random = Random(0)
+    for base in (hint,) if set(space.unknowns) <= set(hint) else points_of(space, 6):
+        missing = [each for each in space.unknowns if each not in hint and not each.is_Symbol]
+        resized = {each: _matrix(each, space, min(sizes), random) for each in missing if sizes}
+        if space.contains(point := {**base, **resized, **hint}):
+            return point
+    return None
+
+
+def distinct(points: Iterable[Point]) -> Iterator[Point]:
+    seen = set()
+    for point in points:
+        if (key := frozenset(point.items())) not in seen:
+            seen.add(key)
+            yield point
+
+
+def _walk(space: Space, steps: int) -> Iterator[Point]:
+    """Move each coordinate in turn, so that a thin region is explored as well as a box."""
+    random = Random(0)
+    plain = [each for each in space.conditions if not has_matrices(each) and not each.has(ForAll)]
+    scalar_space = Space(tuple(space.scalars), tuple(plain))
+    scalars = _start(scalar_space)
+    for step in range(steps if scalars is not None and space.unknowns else scalars is not None):
+        assert scalars is not None
+        size = 2 + (step % 4 == 3)
+        matrices = {
+            each: _matrix(each, space, size, random) for each in space.unknowns if each.is_Matrix
+        }
+        if space.contains(point := {**scalars, **matrices}):
+            yield point
+        scalars = _moved(scalar_space, scalars, random)
+
+
+@lru_cache(maxsize=1000)
+def _start(space: Space) -> Point | None:
+    """A point with no coordinate at 0, if there is one, since 0 hides most errors."""
+    point: dict[sp.Basic, sp.Basic] = {}
+    for name in space.scalars:
+        known = {*point, name}
+        tests = [each for each in space.conditions if name in each.free_symbols <= known]
+        values = (value for value in _pool(name) if value != 0)
+        fitting = (v for v in values if all(holds_at(each, point | {name: v}) for each in tests))
+        point[name] = next(fitting, sp.S.Zero)
+    if space.contains(point):
+        return point
+    region = Region(space.conditions)
+    example = region.example(*(relation(name, "!=") for name in space.scalars)) or region.example()
+    return None if example is None else {**point, **example}
+
+
+def _pool(name: sp.Symbol) -> list[sp.Rational]:
+    return WHOLES if name.is_integer else PLAIN
+
+
+def _moved(space: Space, point: Point, random: Random) -> Point:
+    ties = [each for each in space.conditions if isinstance(each, sp.Eq)]
+    for name in space.scalars:
+        if name.is_integer:
+            nearby = [point[name] + shift for shift in (1, 2, -1)]
+        else:
+            nearby = [point[name] * (1 + sp.Rational(random.choice((1, -1)), q)) for q in (4, 50)]
+        for value in [*random.sample(_pool(name), 5), *nearby]:
+            if any(name in tie.free_symbols for tie in ties):
+                candidate = retied({**point, name: value}, name, ties)
+            else:
+                candidate = {**point, name: value}
+            if value != point[name] and space.contains(candidate):
+                point = candidate
+                break
+    return point
+
+
+def retied(point: Point, moved: sp.Symbol, ties: list[sp.Eq]) -> Point:
+    """Restore each equation by moving another symbol, where one occurs in it linearly."""
+    fixed = {moved}
+    for tie in ties:
+        gap = tie.lhs - tie.rhs
+        for name in sorted(gap.free_symbols - fixed, key=str):
+            line = gap.as_poly(name)
+            if line is not None and line.degree() == 1:
+                slope, level = (each.xreplace(point) for each in line.all_coeffs())
+                if slope.is_Rational and slope != 0 and level.is_finite and level.is_real:
+                    point = {**point, name: -level / slope}
+                    break
+        fixed |= gap.free_symbols
+    return point
+
+
+def _matrix(symbol: sp.MatrixSymbol, space: Space, size: int, random: Random) -> sp.Basic:
+    shape = [int(length.xreplace({DIMENSION: sp.Integer(size)})) for length in symbol.shape]
+    entries = sp.ImmutableMatrix(*shape, lambda *_: random.choice((-2, -1, 0, 1, 1, 2, 3)))
+    scale = random.choice((1, 1, sp.S.Half, sp.Rational(1, 8)))
+    if PositiveDefinite(symbol) in space.conditions:
+        return scale * (entries * entries.T + sp.ImmutableMatrix.eye(shape[0]))
+    if PositiveSemidefinite(symbol) in space.conditions:
+        return scale * entries * entries.T
+    return scale * (entries + entries.T if Symmetric(symbol) in space.conditions else entries)
