@@ -45,7 +45,8 @@ _INTRINSICS = {
 _ALL = f"@llvm.vector.reduce.and.v{LANES}i1"
 
 _KERNEL = """
-define void @advance(ptr %work, ptr %constants, ptr %table, i64 %groups, i64 %steps) {{
+define void @advance(ptr %work, ptr %constants, ptr %table, i64 %groups, i64 %steps)
+    alignstack(64) {{ ; Spilled vectors would otherwise straddle cache lines.
 entry:
   br label %each_group
 each_group:
@@ -109,10 +110,10 @@ done:
 
 
 def _spread(to: str, kind: str, scalar: str) -> str:
-    vector = _TYPES[kind]
+    vector, zeros = _TYPES[kind], f"<{LANES} x i32> zeroinitializer"
     return (
         f"{to}.first = insertelement {vector} poison, {_SCALARS[kind]} {scalar}, i32 0\n"
-        f"{to} = shufflevector {vector} {to}.first, {vector} poison, <{LANES} x i32> zeroinitializer"
+        f"{to} = shufflevector {vector} {to}.first, {vector} poison, {zeros}"
     )
 
 

@@ -1,12 +1,14 @@
 """Branch-free elementary functions, which vectorise where the C library's do not.
 
-Each reduces its argument and sums a Taylor series. Arguments outside the range of the reduction,
-infinities and NaN among them, go to the C library.
+Each reduces its argument and sums a shortened Taylor series. Arguments outside the range of the
+reduction, infinities and NaN among them, go to the C library.
 """
 
 import math
 import sys
 from collections.abc import Callable, Sequence
+
+from numpy.polynomial import Chebyshev, Polynomial
 
 from sgdnumerics.simulation.program import Node
 
@@ -28,6 +30,24 @@ _LARGEST_ANGLE = 1e5
 _LARGEST_EXPONENT = 700.0
 
 
+def _economised(coefficient: Callable[[int], float], largest: float, terms: int) -> list[float]:
+    """Few terms for Σ coefficient(k) x^(2k − 2), k ≥ 1, on |x| ≤ largest, by Chebyshev's method."""
+    series = [coefficient(k) for k in range(1, 2 * terms)]
+    tail = Polynomial([0] * terms + series[terms:]).convert([0, largest**2], Chebyshev)
+    return list(series[:terms] + tail.truncate(terms).convert(kind=Polynomial).coef)
+
+
+_CIRCULAR = (
+    _economised(lambda k: (-1) ** k / math.factorial(2 * k), math.pi / 4, 7),
+    _economised(lambda k: (-1) ** k / math.factorial(2 * k + 1), math.pi / 4, 6),
+)
+_HYPERBOLIC = (
+    _economised(lambda k: 1 / math.factorial(2 * k), math.log(2) / 2, 5),
+    _economised(lambda k: 1 / math.factorial(2 * k + 1), math.log(2) / 2, 5),
+)
+_TWICE_ATANH = _economised(lambda k: 2 / (2 * k + 1), 3 - math.sqrt(8), 7)
+
+
 def _polynomial(x: Node, coefficients: Sequence[float]) -> Node:
     total = x.lift(coefficients[-1])
     for coefficient in reversed(coefficients[:-1]):
@@ -35,12 +55,10 @@ def _polynomial(x: Node, coefficients: Sequence[float]) -> Node:
     return total
 
 
-def _even_and_odd(x: Node, sign: int, terms: int) -> tuple[Node, Node]:
-    """cosh x − 1 and sinh x near 0, or with the sign −1, cos x − 1 and sin x."""
+def _even_and_odd(x: Node, series: tuple[list[float], list[float]]) -> tuple[Node, Node]:
+    """cos x − 1 and sin x near 0, or cosh x − 1 and sinh x."""
     square = x * x
-    orders = range(1, terms + 1)
-    even = _polynomial(square, [sign**k / math.factorial(2 * k) for k in orders])
-    odd = _polynomial(square, [sign**k / math.factorial(2 * k + 1) for k in orders])
+    even, odd = (_polynomial(square, coefficients) for coefficients in series)
     return even * square, x + x * square * odd
 
 
@@ -58,7 +76,7 @@ def _where_valid(valid: Node, value: Node, name: str, x: Node) -> Node:
 
 def cos_and_sin_near_zero(x: Node) -> tuple[Node, Node]:
     """For |x| ≤ π/4."""
-    even, odd = _even_and_odd(x, -1, 8)
+    even, odd = _even_and_odd(x, _CIRCULAR)
     return even + 1, odd
 
 
@@ -79,7 +97,8 @@ def _exponential_parts(x: Node) -> tuple[Node, Node, Node, Node]:
     """2^n, 2^−n, cosh r − 1 and sinh r, where x = n log 2 + r."""
     multiple, remainder = _reduce(x, _LOG_TWO)
     exponent = multiple << MANTISSA_BITS
-    return (ONE + exponent).as_real(), (ONE - exponent).as_real(), *_even_and_odd(remainder, 1, 6)
+    even, odd = _even_and_odd(remainder, _HYPERBOLIC)
+    return (ONE + exponent).as_real(), (ONE - exponent).as_real(), even, odd
 
 
 def _exp(x: Node) -> Node:
@@ -100,14 +119,11 @@ def _hyperbolic(x: Node, name: str) -> Node:
 def log_of_positive(x: Node) -> Node:
     """For finite x > 0 that is not subnormal: x = 2^n m with √½ ≤ m < √2, and log m by atanh."""
     shifted = x.as_word() + (ONE - _ROOT_HALF)
-    excess = ((shifted & MANTISSA) + _ROOT_HALF).as_real() - 1
+    mantissa = ((shifted & MANTISSA) + _ROOT_HALF).as_real()
     biased = ((shifted >> MANTISSA_BITS) | x.lift(_ROUNDER).as_word()).as_real()
-    exponent = biased - (_ROUNDER + 1023)
-    ratio = excess / (excess + 2)
-    square = ratio * ratio
-    series = square * _polynomial(square, [2 / (2 * k + 1) for k in range(1, 10)])
-    small = excess - ratio * (excess - series)
-    return exponent * _LOG_TWO[0] + (exponent * _LOG_TWO[1] + small)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    series = _polynomial(ratio * ratio, [2, *_TWICE_ATANH])
+    return ratio * series + (biased - (_ROUNDER + 1023)) * math.log(2)
 
 
 def _log(x: Node) -> Node:

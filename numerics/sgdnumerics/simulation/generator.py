@@ -32,10 +32,11 @@ def _negative_exponential(word: Node) -> Node:
 
 
 def normal_pair(radial: Node, angular: Node) -> tuple[Node, Node]:
-    """Box–Muller. High bits give an angle in a quarter circle, and two low bits pick the quarter."""
-    radius = flip_sign((_negative_exponential(radial) * -2).apply("sqrt"), angular >> 1)
-    cosine, sine = cos_and_sin_near_zero((_between_one_and_two(angular) - 1.5) * (math.pi / 2))
-    straight = (angular & 1).equals(0)
+    """Box–Muller. High bits give an angle in a quarter circle, and two low bits the quarter."""
+    radius = flip_sign((_negative_exponential(radial) * -2).apply("sqrt"), angular)
+    angle = _between_one_and_two(angular) * (math.pi / 2) - 0.75 * math.pi
+    cosine, sine = cos_and_sin_near_zero(angle)
+    straight = (angular & 2).equals(0)
     return radius * straight.choose(cosine, sine), radius * straight.choose(sine, cosine)
 
 
