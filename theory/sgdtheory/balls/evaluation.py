@@ -1,6 +1,5 @@
 """The walk over an expression tree. Nothing is substituted, so 0/0 is seen and not simplified."""
 
-import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -20,6 +19,8 @@ from sgdtheory.balls.numbers import (
     power,
     sign_of,
 )
+from sgdtheory.balls.quadrature import integrate
+from sgdtheory.balls.series import accumulate
 from sgdtheory.balls.zeros import vanishes
 from sgdtheory.notation import Named, Recursion, unfold
 from sgdtheory.proofs import NoMethod
@@ -58,7 +59,8 @@ class Scope:
             return Scope({}, self.budget).value(given) if isinstance(given, sp.Basic) else given
         if node.is_Rational:
             return fmpq(node.p, node.q)
-        return _RULES.get(type(node), _function)(node, self)
+        value = _RULES.get(type(node), _function)(node, self)
+        return value if is_known(value) else UNKNOWN  # 0 times an infinite ball would be 0.
 
     def snapped(self, node: sp.Basic, value: Number) -> Number:
         """The node's value, or exactly 0 if its ball holds 0 and it is shown to vanish."""
@@ -180,20 +182,6 @@ def _recursion(node: Recursion, scope: Scope) -> Number:
     return value
 
 
-def _accumulated(node: sp.Sum | sp.Product, scope: Scope) -> Number:
-    *inner, (index, first, last) = node.limits
-    term = node.func(node.function, *inner) if inner else node.function
-    start, stop = scope.whole(first), scope.whole(last)
-    if stop < start - 1:
-        raise NoMethod("conventions differ on a sum or product whose limits are reversed")
-    scope.budget.spend(stop - start + 1)
-    combine = operator.add if isinstance(node, sp.Sum) else operator.mul
-    total: Number = fmpq(0 if isinstance(node, sp.Sum) else 1)
-    for k in range(start, stop + 1):
-        total = bounded(combine(total, scope.at({index: fmpq(k)}).value(term)))
-    return total
-
-
 def _derivative(node: sp.Derivative, scope: Scope) -> Number:
     function = unfold(node.expr)
     if not is_known(scope.value(function)):
@@ -221,8 +209,9 @@ _RULES: dict[type, Callable[..., Number]] = {
     sp.CRootOf: _root,
     sp.AlgebraicNumber: lambda node, scope: scope.value(node.as_expr()),
     sp.UnevaluatedExpr: lambda node, scope: scope.value(node.args[0]),
-    sp.Sum: _accumulated,
-    sp.Product: _accumulated,
+    sp.Sum: accumulate,
+    sp.Product: accumulate,
+    sp.Integral: integrate,
     sp.Derivative: _derivative,
     Named: lambda node, scope: scope.value(node.definition),
     Recursion: _recursion,

@@ -75,6 +75,8 @@ def _zeta(s: Number, shift: Number = fmpq(1)) -> Number:  # noqa: B008
 
 def _harmonic(n: Number, order: Number = fmpq(1)) -> Number:  # noqa: B008
     whole = _small(n)
+    if whole is not None and order == 1:
+        return fmpq.harmonic(whole)
     if whole is not None:
         terms = (power(fmpq(k), -order) for k in range(1, whole + 1))
         return functools.reduce(lambda total, term: bounded(total + term), terms, fmpq(0))
