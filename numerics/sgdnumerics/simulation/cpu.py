@@ -175,7 +175,7 @@ def _source(program: Program) -> str:
     )
 
 
-def _host() -> tuple[str, str]:
+def host_processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
@@ -200,7 +200,7 @@ class Kernel:
 
 @lru_cache(maxsize=256)
 def kernel(program: Program) -> Kernel:
-    return Kernel(program, _host())
+    return Kernel(program, host_processor())
 
 
 def block_size(replicates: int, steps: int, rows: int) -> int:
