@@ -1,14 +1,14 @@
 """What an author declares: claims, the theorems that they cite, and the theorems that they form."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
-from typing import Any, ClassVar, TypeAlias
+from typing import ClassVar, TypeAlias
 
 import sympy as sp
 
 from sgdcheck.grids import GridPoint
+from sgdcheck.ids import require_id
 from sgdnumerics.estimates import Estimate
 from sgdtheory.proofs import Goal, Prover
 from sgdtheory.statements import Statement
@@ -21,8 +21,6 @@ It is called with the parameters that it names: those of the point (as int, Frac
 of them, or str), ``seed``, and ``effort`` (1 by default, more in the full profile).
 For a limit it returns the limit; for a limit law, the covariance; for a rate, the exponent.
 """
-
-_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
 class Role(StrEnum):
@@ -124,8 +122,7 @@ class Claim(_Lemma):
     finding: str = ""
 
     def __post_init__(self) -> None:
-        if not _ID.fullmatch(self.id):
-            raise ValueError(f"{self.id!r} is no id: use up to 100 letters, digits, '.', '_', '-'")
+        require_id(self.id)
         in_words = self.says is None and isinstance(self.proof, Cited)
         if not (in_words or isinstance(self.says, Statement)):
             raise ValueError(f"{self.id}: says must be a statement, such as Equal(a, b)")
@@ -138,10 +135,18 @@ class Claim(_Lemma):
             )
 
     @property
-    def supports(self) -> list["Claim | Cited"]:
-        """The claims and cited theorems that this one rests on, each once."""
-        lemmas = (each.lemma if isinstance(each, Instance) else each for each in self.rests_on)
-        return list(dict.fromkeys(lemmas))
+    def lemmas(self) -> list["Claim"]:
+        """The claims that this one rests on, each once."""
+        return [each for each in self._supports() if isinstance(each, Claim)]
+
+    @property
+    def citations(self) -> list[Cited]:
+        """The theorems that this one takes on trust, each once."""
+        return [each for each in self._supports() if isinstance(each, Cited)]
+
+    def _supports(self) -> list[object]:
+        supports = (each.lemma if isinstance(each, Instance) else each for each in self.rests_on)
+        return list(dict.fromkeys([self.proof, *supports]))
 
     @property
     def goal(self) -> Goal:
@@ -156,7 +161,7 @@ class Instance:
     """A lemma with some symbols replaced."""
 
     lemma: Claim | Cited
-    point: Any
+    point: Point
 
     @property
     def fact(self) -> Goal | None:
@@ -177,3 +182,6 @@ class Theorem:
     statement: str = ""
     formulas: Sequence[str] = ()
     definitions: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        require_id(self.id)

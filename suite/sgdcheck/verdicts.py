@@ -20,6 +20,11 @@ class Verdict(StrEnum):
         return self in (Verdict.PROVED, Verdict.SUPPORTED, Verdict.CITED)
 
     @property
+    def is_established(self) -> bool:
+        """Whether a proof may rest on it."""
+        return self in (Verdict.PROVED, Verdict.CITED)
+
+    @property
     def denies(self) -> bool:
         return self in (Verdict.REFUTED, Verdict.CONTRADICTED)
 
@@ -47,7 +52,7 @@ def decide(symbolic: Symbolic, numerical: Numerical, lemmas: Iterable[Verdict] =
     """Sum up a claim, given the verdicts of the claims that it rests on."""
     if symbolic is Symbolic.ERROR or numerical is Numerical.ERROR:
         return Verdict.ERROR
-    if all(lemma in (Verdict.PROVED, Verdict.CITED) for lemma in lemmas):
+    if all(lemma.is_established for lemma in lemmas):
         if symbolic is Symbolic.DISPROOF:
             return Verdict.REFUTED
         if symbolic is not Symbolic.OPEN:

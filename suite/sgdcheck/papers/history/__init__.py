@@ -1,3 +1,4 @@
 """SGD with historical errors."""
 
+TITLE = "SGD with historical errors"
 SECTIONS: list[str] = []

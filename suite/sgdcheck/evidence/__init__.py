@@ -1,0 +1,1 @@
+"""Gathers the evidence for one claim. This is the only place where the two sides meet."""

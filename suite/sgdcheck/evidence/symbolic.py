@@ -1,0 +1,122 @@
+"""The symbolic side: a claim, its mutants and its weakened forms, all put to the same prover."""
+
+from dataclasses import replace
+
+import sympy as sp
+
+from sgdcheck.claims import Cited, Claim
+from sgdcheck.evidence.points import exact_point, spelled
+from sgdcheck.results import DerivationStep, Formula, Need, SymbolicEvidence
+from sgdcheck.verdicts import Symbolic
+from sgdtheory import statements as says
+from sgdtheory.hypotheses import Setting
+from sgdtheory.latex import to_latex
+from sgdtheory.mutants import Edit, mutants
+from sgdtheory.proofs import Disproof, Goal, Open, Outcome, Proof, attempt
+from sgdtheory.provers.automatic import by_any_method
+from sgdtheory.region import Region
+from sgdtheory.text import to_text
+from sgdtheory.witnesses import find_witness
+
+_OUTCOMES = {Proof: Symbolic.PROOF, Disproof: Symbolic.DISPROOF, Open: Symbolic.OPEN}
+_NEEDS = {Proof: Need.NOT_NEEDED, Disproof: Need.NEEDED, Open: Need.USED}
+
+Necessity = tuple[Need | None, dict[str, str] | None]
+"""Whether a hypothesis is needed, with the witness where there is one."""
+
+
+def formula(content: sp.Basic | says.Statement) -> Formula:
+    return Formula(latex=to_latex(content), text=to_text(content))
+
+
+def edits_of(claim: Claim) -> list[Edit]:
+    """The author's slips, then the automatic mutants."""
+    if claim.says is None:
+        return []
+    slips = [(name, claim.says.claiming(slip).claimed) for name, slip in claim.slips.items()]
+    typed = [claimed for _, claimed in slips]
+    return slips + [edit for edit in mutants(claim.says) if edit[1] not in typed]
+
+
+def prove(claim: Claim) -> SymbolicEvidence:
+    if Region(claim.given).is_empty():
+        return SymbolicEvidence(
+            outcome=Symbolic.ERROR, reason="the hypotheses contradict each other"
+        )
+    outcome = Open("") if claim.says is None else _settle(claim, claim.goal)
+    if isinstance(outcome, Open):
+        if isinstance(claim.proof, Cited):
+            return SymbolicEvidence(outcome=Symbolic.CITATION, reason=claim.proof.name)
+        return SymbolicEvidence(outcome=Symbolic.OPEN, reason=outcome.reason)
+    steps = [
+        DerivationStep(
+            text=step.text, formula=None if step.formula is None else formula(step.formula)
+        )
+        for step in outcome.steps
+    ]
+    return SymbolicEvidence(
+        outcome=_OUTCOMES[type(outcome)], steps=steps, witness=_witness(outcome)
+    )
+
+
+def prove_mutants(claim: Claim) -> list[Symbolic]:
+    return [_prove_mutant(claim, claimed) for _, claimed in edits_of(claim)]
+
+
+def _prove_mutant(claim: Claim, claimed: sp.Basic) -> Symbolic:
+    """A value that provably follows from the claimed one counts as proved."""
+    goal = claim.goal
+    try:
+        outcome = _settle(claim, goal.saying(goal.statement.claiming(claimed)))
+        follows = isinstance(outcome, Open) and _follows_from_claim(goal, claimed)
+    except Exception:  # One mutant's crash is shown beside it, and spares the others.
+        return Symbolic.ERROR
+    return Symbolic.PROOF if follows else _OUTCOMES[type(outcome)]
+
+
+def drop_hypotheses(claim: Claim) -> list[Necessity]:
+    return [_without(claim, condition) for condition in claim.given]
+
+
+def _without(claim: Claim, dropped: sp.Basic) -> Necessity:
+    # Words tie the symbols to the model, so a proof that never reads them may still need them.
+    if isinstance(dropped, Setting):
+        return None, None
+    rest = tuple(condition for condition in claim.given if condition != dropped)
+    try:
+        outcome = _settle(claim, replace(claim.goal, given=rest))
+    except Exception:  # The same, for one hypothesis.
+        return None, None
+    return _NEEDS[type(outcome)], _witness(outcome)
+
+
+def _settle(claim: Claim, goal: Goal) -> Outcome:
+    if isinstance(claim.proof, Cited):
+        outcome: Outcome = Open("cited")
+    else:
+        outcome = attempt(claim.proof or by_any_method, goal)
+    if not isinstance(outcome, Proof | Disproof | Open):
+        raise TypeError(f"a prover returns Proof, Disproof or Open, not {outcome!r}")
+    if isinstance(outcome, Open):
+        return find_witness(goal, [exact_point(claim, point) for point in claim.at]) or outcome
+    return outcome
+
+
+def _follows_from_claim(goal: Goal, claimed: sp.Basic) -> bool:
+    statement, link = goal.statement, None
+    if isinstance(statement, says.AtMost | says.Below):
+        link = says.AtMost(statement.claimed, claimed)
+    elif isinstance(statement, says.AtLeast | says.Above):
+        link = says.AtLeast(statement.claimed, claimed)
+    elif isinstance(statement, says.Rate):
+        kind = says.Theta if isinstance(statement, says.Theta) else says.BigO
+        return _proves(goal.saying(kind(statement.claimed, claimed, statement.index)))
+    return _proves(goal.saying(link or says.Equal(statement.claimed, claimed)))
+
+
+def _proves(goal: Goal) -> bool:
+    return isinstance(attempt(by_any_method, goal), Proof)
+
+
+def _witness(outcome: Outcome) -> dict[str, str] | None:
+    return spelled(outcome.witness) if isinstance(outcome, Disproof) and outcome.witness else None

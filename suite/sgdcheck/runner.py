@@ -1,0 +1,161 @@
+"""The one runner behind the command line, pytest and Python: claims in, results out."""
+
+import platform
+import shlex
+import time
+import traceback
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import closing
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from sgdcheck import results
+from sgdcheck.catalogue import Page, Selection, with_lemmas
+from sgdcheck.claims import Cited, Claim, Role
+from sgdcheck.evidence.numerical import measure
+from sgdcheck.evidence.summary import Evidence, summarise
+from sgdcheck.evidence.symbolic import drop_hypotheses, prove, prove_mutants
+from sgdcheck.plots import Figure
+from sgdcheck.settings import TEST_LEVEL, Settings
+from sgdcheck.terminal import progress
+from sgdcheck.verdicts import Numerical, Symbolic
+from sgdcheck.workers import run_tasks
+
+_LIBRARIES = ["sgdcheck", "sympy", "z3-solver", "python-flint", "mpmath", "numpy", "scipy", "numba"]
+
+
+class _Crash(Exception):
+    """An exception in a claim's own code, as text, since not every exception can be pickled."""
+
+
+def run(selection: Selection, settings: Settings, figures: bool = False) -> results.Results:
+    """Check the selected claims. Their lemmas are checked too, but not reported."""
+    claims = with_lemmas(selection.claims)
+    tasks: dict[Hashable, Callable[[], Any]] = {}
+    for claim in claims:
+        tasks |= _tasks(claim, settings, selected=claim in selection.claims)
+    for figure in (figure for page in selection.pages for figure in page.figures if figures):
+        tasks[figure] = partial(_figure, figure, settings)
+    answers, seconds = _perform(tasks, settings)
+
+    pages = {claim: page for page in reversed(selection.pages) for claim in page.claims}
+    found: dict[Claim, results.ClaimResult] = {}
+    for claim in claims:
+        page = pages.get(claim, selection.pages[0])
+        lemmas = {lemma.id: found[lemma].verdict for lemma in claim.lemmas}
+        evidence = _evidence(claim, answers, seconds)
+        replay = _replay(claim, page, settings)
+        found[claim] = summarise(claim, evidence, lemmas, page.theorem.id, replay)
+    readings = (reading for each in found.values() for reading in each.numerical.readings)
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    return results.Results(
+        provenance=results.Provenance(
+            seed=settings.seed,
+            profile=settings.profile,
+            versions=versions,
+            test_level=TEST_LEVEL,
+            statistical_tests=sum(len(reading.tests) for reading in readings),
+        ),
+        theorems=[_theorem(page, selection, answers) for page in selection.pages],
+        claims=[found[claim] for claim in selection.claims],
+    )
+
+
+def _tasks(claim: Claim, settings: Settings, selected: bool) -> dict[Hashable, Callable[[], Any]]:
+    """Separate tasks, so that a mutant that hangs cannot cost the claim its proof."""
+    challenged = selected and claim.role is not Role.CONTROL and not isinstance(claim.proof, Cited)
+    tasks: dict[Hashable, Callable[[], Any]] = {
+        (claim, measure): partial(measure, claim, settings, with_mutants=challenged)
+    }
+    for job in [prove, prove_mutants, drop_hypotheses] if challenged else [prove]:
+        tasks[claim, job] = partial(job, claim)
+    return tasks
+
+
+def _perform(
+    tasks: Mapping[Hashable, Callable[[], Any]], settings: Settings
+) -> tuple[dict[Hashable, Any], dict[Hashable, float]]:
+    keys, timed = list(tasks), [partial(_timed, task) for task in tasks.values()]
+    answers, seconds = {}, {}
+    with (
+        progress("checking", len(keys)) as advance,
+        closing(run_tasks(timed, settings.workers, settings.seconds)) as finished,
+    ):
+        for position, answer in finished:
+            key = keys[position]
+            answers[key], seconds[key] = (
+                (answer, 0) if isinstance(answer, BaseException) else answer
+            )
+            advance()
+    return answers, seconds
+
+
+def _timed(task: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.process_time()
+    try:
+        answer = task()
+    except (Exception, SystemExit) as problem:
+        frame = traceback.extract_tb(problem.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}, line {frame.lineno}"
+        answer = _Crash(f"{type(problem).__name__}: {problem} ({place})")
+    return answer, time.process_time() - start
+
+
+def _evidence(
+    claim: Claim, answers: Mapping[Hashable, Any], seconds: Mapping[Hashable, float]
+) -> Evidence:
+    symbolic, numerical = answers[claim, prove], answers[claim, measure]
+    if isinstance(symbolic, BaseException):
+        outcome = Symbolic.OPEN if isinstance(symbolic, TimeoutError) else Symbolic.ERROR
+        symbolic = results.SymbolicEvidence(outcome=outcome, reason=f"the prover: {symbolic}")
+    if isinstance(numerical, BaseException):
+        reading = Numerical.INCONCLUSIVE if isinstance(numerical, TimeoutError) else Numerical.ERROR
+        reason = f"the measurement: {numerical}"
+        numerical = results.NumericalEvidence(outcome=reading, reason=reason), []
+
+    def optional(job: Callable[..., Any]) -> Any:
+        answer = answers.get((claim, job), [])
+        return [] if isinstance(answer, BaseException) else answer
+
+    jobs = (prove, measure, prove_mutants, drop_hypotheses)
+    return Evidence(
+        symbolic,
+        numerical[0],
+        mutant_proofs=optional(prove_mutants),
+        mutant_readings=numerical[1],
+        needs=optional(drop_hypotheses),
+        seconds=sum(seconds.get((claim, job), 0) for job in jobs),
+    )
+
+
+def _replay(claim: Claim, page: Page, settings: Settings) -> str:
+    words = ["sgdcheck", "explain", *([str(page.file)] if page.file else []), claim.id]
+    words += ["--seed", str(settings.seed)]
+    return shlex.join(words + ["--profile", settings.profile] * (settings.profile != "quick"))
+
+
+def _figure(figure: Figure, settings: Settings) -> results.FigureResult:
+    panels = [panel.in_floats() for panel in settings.call(figure.panels, figure.id, {})]
+    return results.FigureResult(id=figure.id, caption=figure.caption, panels=panels)
+
+
+def _theorem(
+    page: Page, selection: Selection, answers: Mapping[Hashable, Any]
+) -> results.TheoremResult:
+    drawn = [(figure, answers[figure]) for figure in page.figures if figure in answers]
+    return results.TheoremResult(
+        id=page.theorem.id,
+        title=page.theorem.title,
+        paper=page.paper,
+        statement=page.theorem.statement,
+        formulas=list(page.theorem.formulas),
+        whole=set(page.claims) <= set(selection.claims),
+        figures=[
+            results.FigureResult(id=each.id, caption=each.caption, panels=[], failure=repr(answer))
+            if isinstance(answer, BaseException)
+            else answer
+            for each, answer in drawn
+        ],
+    )
