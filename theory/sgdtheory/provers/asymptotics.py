@@ -1,0 +1,216 @@
+"""Limits and rates, by asymptotic expansion in each case of the parameters."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import sympy as sp
+
+from sgdtheory.balls import Undefined
+from sgdtheory.notation import substitute, unfold
+from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, Step
+from sgdtheory.rates.expansions import VANISHING, Error, Expansion
+from sgdtheory.rates.formulas import expand
+from sgdtheory.rates.knowledge import holds_late, regime_of
+from sgdtheory.rates.limits import UNBOUNDED, destination
+from sgdtheory.rates.oscillations import cluster_values, steady_sign
+from sgdtheory.rates.regimes import WHOLE, Regime, SignVaries, Unknown, explore
+from sgdtheory.rates.scales import ONE, is_zero, tidy, trend
+from sgdtheory.region import Region
+from sgdtheory.statements import BigO, Equal, LittleO, Rate, TendsTo
+from sgdtheory.sums.normal_form import INDEXED, outermost
+from sgdtheory.text import to_text
+
+_MAX_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The quantity's expansion in one case, and whether the statement holds there."""
+
+    expansion: Expansion
+    holds: bool
+    reason: str
+
+
+def by_rates(goal: Goal) -> Outcome:
+    """Prove or refute a limit, or a bound of the kind O, o or Θ."""
+    statement = goal.statement
+    if not isinstance(statement, TendsTo | Rate) or statement.quantity.is_Matrix:
+        return Open("the statement is not a limit or a rate of a scalar")
+    start = regime_of(goal, statement.index)
+    moved = statement.map(lambda side: substitute(unfold(side), {statement.index: start.index}))
+    findings, obstacles = [], []
+    for regime, answer in explore(partial(judge, moved), start):
+        if isinstance(answer, Undefined):
+            answer = Finding(Expansion(regime), False, f"the statement is undefined: {answer}")
+        if isinstance(answer, NoMethod):
+            obstacles.append(str(answer))
+        elif answer.holds:
+            findings.append(answer)
+        elif disproof := _disproof(goal, start, answer):
+            return disproof
+        else:
+            obstacles.append(f"{answer.reason}, in a case that was not shown to occur")
+    if obstacles or not findings:
+        return Open(obstacles[0] if obstacles else "no point meets the hypotheses")
+    return Proof(_derivation(goal, start, findings))
+
+
+def judge(statement: TendsTo | Rate, regime: Regime) -> Finding:
+    """The statement is in terms of the regime's variable."""
+    return judge_expansion(statement, expand(statement.quantity, regime))
+
+
+def judge_expansion(statement: TendsTo | Rate, quantity: Expansion) -> Finding:
+    if isinstance(statement, TendsTo):
+        return Finding(quantity, *_limit_holds(quantity, statement.claimed))
+    rate = expand(statement.claimed, quantity.regime)
+    top, _ = rate.dominant()
+    if top is None or rate.sign() < 0:
+        raise NoMethod("the claimed rate is not positive")
+    ratio = quantity * Expansion.single(quantity.regime, 1, top[0] ** -1)
+    return Finding(quantity, *_rate_holds(statement, ratio))
+
+
+def _limit_holds(quantity: Expansion, claimed: sp.Expr) -> tuple[bool, str]:
+    regime = quantity.regime
+    if regime.index in claimed.free_symbols:
+        raise NoMethod("a limit cannot depend on its variable")
+    value = sp.S.Zero if quantity.is_within(VANISHING) else destination(quantity)
+    if value is None:
+        return False, "the quantity oscillates, and has no limit"
+    if claimed in (sp.oo, -sp.oo):
+        if value == UNBOUNDED:
+            raise NoMethod("the quantity is unbounded, but may not tend to an infinity")
+        return value == claimed, "the leading term gives the limit"
+    if value in (sp.oo, -sp.oo, UNBOUNDED):
+        return False, "the quantity is unbounded"
+    gap = tidy(value - regime.constant(claimed))
+    return is_zero(gap, regime), "the constant term is the limit"
+
+
+def _rate_holds(statement: Rate, ratio: Expansion) -> tuple[bool, str]:
+    regime = ratio.regime
+    if isinstance(statement, LittleO):
+        if ratio.is_within(VANISHING) or _vanishes(ratio):
+            return True, "every term is negligible beside the rate"
+        return False, "the leading term is not negligible beside the rate"
+    if isinstance(statement, BigO):
+        if ratio.is_within(Error(ONE)) or _is_bounded(ratio):
+            return True, "no term outgrows the rate"
+        return False, "the leading term outgrows the rate"
+    top, _ = ratio.dominant()
+    if top is None or trend(top[0], regime) != 0:
+        if top is not None and trend(top[0], regime) > 0:
+            _require_recurrent(top[1], regime)
+        return False, "the leading term is of another order than the rate"
+    try:
+        steady_sign(top[1], regime)
+    except NoMethod:
+        if any(is_zero(value, regime) for value in cluster_values(top[1], regime)):
+            return False, "the leading coefficient keeps returning to 0"
+        raise
+    return True, "the leading term is of the order of the rate"
+
+
+def _vanishes(ratio: Expansion) -> bool:
+    large, centre, _ = ratio.parts()
+    return _is_nothing(large + centre)
+
+
+def _is_bounded(ratio: Expansion) -> bool:
+    large, _, _ = ratio.parts()
+    growing = tuple(error for error in large.errors if trend(error.scale, ratio.regime) > 0)
+    return _is_nothing(replace(large, errors=growing))
+
+
+def _is_nothing(x: Expansion) -> bool:
+    top, _ = x.dominant()
+    if top is not None:
+        _require_recurrent(top[1], x.regime)
+    return top is None
+
+
+def _require_recurrent(coefficient: sp.Expr, regime: Regime) -> None:
+    """An oscillating coefficient must be shown not to die away."""
+    with suppress(NoMethod):
+        if steady_sign(coefficient, regime):
+            return
+    if all(is_zero(value, regime) for value in cluster_values(coefficient, regime)):
+        raise NoMethod(f"{coefficient} may be zero")
+
+
+def _disproof(goal: Goal, start: Regime, finding: Finding) -> Disproof | None:
+    """A failing case refutes the goal if a point of it meets every hypothesis for large indices."""
+    index, regime = goal.statement.index, finding.expansion.regime  # type: ignore[attr-defined]
+    on_index = [each for each in goal.given if index in each.free_symbols]
+    if not all(holds_late(each.xreplace({index: WHOLE}), regime) for each in on_index):
+        return None
+    plain = Region(regime.region.given)
+    witness = plain.example()
+    everywhere = regime.region.given == start.region.given
+    if witness is None and not (everywhere and plain.has_points()):
+        return None
+    steps = _case_steps(goal, start, [finding])
+    ending = f"{finding.reason.capitalize()}, so the statement fails."
+    return Disproof((*steps, Step(ending)), witness or {})
+
+
+def _derivation(goal: Goal, start: Regime, findings: list[Finding]) -> tuple[Step, ...]:
+    reasons = " or ".join(dict.fromkeys(finding.reason for finding in findings))
+    lead = (
+        f"In each of the {len(findings)} cases {reasons}" if findings[1:] else reasons.capitalize()
+    )
+    return (*_case_steps(goal, start, findings), Step(f"{lead}.", goal.statement))
+
+
+def _case_steps(goal: Goal, start: Regime, findings: list[Finding]) -> list[Step]:
+    """The expansions of the parts that need summing, then of the whole, case by case."""
+    index, quantity = goal.statement.index, goal.statement.quantity  # type: ignore[attr-defined]
+    groups = defaultdict(list)
+    for finding in findings:
+        if finding.holds or not finding.expansion.is_zero:
+            groups[_brief(finding.expansion, index)].append(finding.expansion.regime)
+    steps = _parts(quantity, index, findings[0].expansion.regime) if len(groups) == 1 else []
+    for formula, regimes in list(groups.items())[:_MAX_LISTED]:
+        cases = [each.region.given[len(start.region.given) :] for each in regimes]
+        case = " or ".join(" and ".join(map(to_text, conditions)) for conditions in cases)
+        covers_all = len(regimes) == len(findings) and findings[0].holds
+        text = (
+            "Expand the quantity" if covers_all or not case else f"If {case}, expand the quantity"
+        )
+        steps.append(Step(f"{text} for large {index}.", Equal(quantity, formula)))
+    return steps
+
+
+_HOW = {
+    sp.Sum: "Sum the expansion of the terms, by Euler–Maclaurin or as a linear recursion.",
+    sp.Product: "Sum the expansion of the logarithms of the factors.",
+}
+
+
+def _parts(quantity: sp.Expr, index: sp.Symbol, regime: Regime) -> list[Step]:
+    steps = []
+    for part in outermost(unfold(quantity), INDEXED)[:2]:
+        if part != unfold(quantity) and index in part.free_symbols:
+            with suppress(NoMethod, SignVaries):
+                expansion = expand(substitute(part, {index: regime.index}), regime)
+                how = _HOW.get(part.func, "Solve the recursion, by Chung's lemma or by summation.")
+                steps.append(Step(how, Equal(part, _brief(expansion, index))))
+    return steps
+
+
+def _brief(x: Expansion, index: sp.Symbol) -> sp.Expr:
+    """The leading term and the order of the rest, where one term surely leads."""
+    with suppress(NoMethod, SignVaries):
+        top, rest = x.dominant()
+        x = Expansion(x.regime, (top,) if top else (), rest.envelope().errors)
+    x = replace(x, terms=tuple((scale, _factored(c)) for scale, c in x.terms))
+    formula = x.at(index)
+    return formula.xreplace({name: sp.Symbol("C", real=True) for name in formula.atoms(Unknown)})
+
+
+def _factored(coefficient: sp.Expr) -> sp.Expr:
+    return sp.factor(coefficient) if coefficient.is_rational_function() else coefficient

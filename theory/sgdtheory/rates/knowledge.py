@@ -1,0 +1,112 @@
+"""What the hypotheses and lemmas of a goal say about large indices."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from sgdtheory.conditions import conjuncts, relation
+from sgdtheory.hypotheses import ForAll
+from sgdtheory.notation import Inner, Mean, Norm, substitute, unfold
+from sgdtheory.proofs import Goal, NoMethod
+from sgdtheory.rates.expansions import Bounded, Negligible
+from sgdtheory.rates.formulas import eventually
+from sgdtheory.rates.indexed import affine_parts
+from sgdtheory.rates.regimes import REAL, WHOLE, Regime, SignVaries
+from sgdtheory.region import Region, usable_lemmas
+from sgdtheory.smt.instances import at_value
+from sgdtheory.statements import BigO, Equal, LittleO, Statement, TendsTo, Theta
+from sgdtheory.sums.normal_form import INDEXED, outermost
+
+OPAQUE = (AppliedUndef, Norm, Inner, Mean, sp.Trace)
+_SHARPEST_FIRST = (LittleO, TendsTo, Theta, BigO)
+
+
+@lru_cache(maxsize=2000)
+def starting_regime(goal_without_statement: Goal, index: sp.Symbol) -> Regime:
+    """Hypotheses on the index itself are left out: only large values of it matter."""
+    given = tuple(each for each in goal_without_statement.given if index not in each.free_symbols)
+    goal = replace(goal_without_statement, given=given)
+    regime = Regime(Region.of(goal), WHOLE if index.is_integer else REAL)
+    for equation in (each for each in regime.region.given if isinstance(each, sp.Eq)):
+        regime = regime.knowing_zero(equation.lhs - equation.rhs)
+    late = tuple(late_conditions(regime))
+    regime = replace(regime, region=regime.region.knowing(*late))
+    lemmas = usable_lemmas(goal)
+    ranked = [lemma for kind in _SHARPEST_FIRST for lemma in lemmas if isinstance(lemma, kind)]
+    return replace(regime, known=(*_from_rates(ranked), *_from_bounds(late, regime.region)))
+
+
+def regime_of(goal: Goal, index: sp.Symbol) -> Regime:
+    """The same for every claimed value, so that mutants share the work."""
+    return starting_regime(goal.saying(Equal(sp.S.Zero, sp.S.Zero)), index)
+
+
+def holds_late(condition: sp.Basic, regime: Regime) -> bool:
+    """True only if the condition holds for all large WHOLE, throughout the regime."""
+    with suppress(NoMethod, SignVaries):
+        return eventually(condition, replace(regime, index=WHOLE))
+    return False
+
+
+def late_conditions(regime: Regime) -> Iterator[sp.Basic]:
+    """The conclusions, at WHOLE, of the universal hypotheses whose range holds all large indices."""
+    for rule in (*regime.region.given, *regime.region.facts):
+        if isinstance(rule, ForAll):
+            scope, conclusion = (at_value(part, rule.args[0], WHOLE) for part in rule.args[1:])
+            if holds_late(scope, regime):
+                yield from conjuncts([conclusion])
+
+
+def _from_rates(lemmas: list[Statement]) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+    for lemma in lemmas:
+        assert isinstance(lemma, _SHARPEST_FIRST)
+        quantity, claimed = (
+            substitute(unfold(side), {lemma.index: WHOLE})
+            for side in (lemma.quantity, lemma.claimed)
+        )
+        if quantity.is_Matrix or claimed.is_infinite:
+            continue
+        if isinstance(lemma, TendsTo):
+            description = claimed + Negligible(sp.S.One)
+        else:
+            description = (Negligible if isinstance(lemma, LittleO) else Bounded)(claimed)
+        yield from _solved(quantity, description)
+
+
+def _solved(quantity: sp.Expr, description: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+    """If quantity = p · term + q for one opaque term, what the description says of that term."""
+    terms = [term for term in outermost(quantity, (*OPAQUE, *INDEXED)) if term.has(WHOLE)]
+    if len(terms) != 1 or description.has(terms[0]):
+        return
+    (term,) = terms
+    if isinstance(quantity, sp.Abs) and isinstance(description, Bounded):
+        quantity = quantity.args[0]
+    with suppress(NoMethod):
+        factor, rest = affine_parts(quantity, term)
+        yield term, (description - rest) / factor
+
+
+def _from_bounds(late: tuple[sp.Basic, ...], region: Region) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+    """A term between two formulas is the lower one, plus O of the gap."""
+    pairs = [each.args for each in late if isinstance(each, sp.Eq)]
+    pairs += [pair[::-1] for pair in pairs]
+    pairs += [
+        (each.lts, each.gts) for each in late if isinstance(each, Relational) and _orders(each)
+    ]
+    for term, upper in pairs:
+        if upper.has(*OPAQUE) or not term.has(*OPAQUE):
+            continue
+        lowers = [low for low, high in pairs if high == term and not low.has(*OPAQUE)]
+        if lowers:
+            yield from _solved(term, lowers[0] + Bounded(upper - lowers[0]))
+        elif region.implies(relation(term, ">=")):
+            yield from _solved(term, Bounded(upper))
+
+
+def _orders(comparison: Relational) -> bool:
+    return comparison.rel_op not in ("==", "!=")

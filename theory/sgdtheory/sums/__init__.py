@@ -1,0 +1,1 @@
+"""Exact manipulation of sums, products and recursions."""
