@@ -8,8 +8,9 @@ from itertools import pairwise
 
 import sympy as sp
 
+from sgdtheory.operators import OPERATORS
 from sgdtheory.parsing.expressions import Builder, free_names
-from sgdtheory.parsing.functions import CONSTANTS, OPERATORS
+from sgdtheory.parsing.functions import CONSTANTS
 from sgdtheory.parsing.obligations import Obligation, domain_of, relation
 from sgdtheory.parsing.syntax import MAX_CHARACTERS, is_number, names_in, quoted, read_tree, written
 from sgdtheory.proofs import Goal

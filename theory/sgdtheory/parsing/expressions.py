@@ -6,14 +6,15 @@ from contextlib import contextmanager
 
 import sympy as sp
 
+from sgdtheory.operators import OPERATORS, Binder
 from sgdtheory.parsing import functions
-from sgdtheory.parsing.obligations import Binder, Obligation, domain_of, is_whole, relation
+from sgdtheory.parsing.obligations import Obligation, domain_of, is_whole, relation
 from sgdtheory.parsing.syntax import is_number, names_in, quoted, written
 
 MAX_OPERATOR_DEPTH = 6
 MAX_DERIVATIVE_ORDER = 20
 
-_OPERATORS = {operator.__name__: operator for operator in functions.OPERATORS}
+_OPERATORS = {operator.__name__: operator for operator in OPERATORS}
 _OPERATORS |= {"sum": sp.Sum, "summation": sp.Sum, "product": sp.Product, "limit": sp.Limit}
 _OPERATORS |= {"integrate": sp.Integral, "diff": sp.Derivative}
 _NOT_REAL = (sp.I, sp.zoo, sp.nan, sp.oo, -sp.oo)
@@ -164,6 +165,7 @@ class Builder:
         point = self.extended(target)
         declared = name in self.names and bool(self.names[name].is_integer)
         whole = point in (sp.oo, -sp.oo) and (declared or _bounds_a_sum(name, body))
+        side = {sp.oo: "-", -sp.oo: "+"}.get(point, side)
         with self._bound(sp.Limit, name, whole, (point, sp.Symbol(side))) as variable:
             return sp.Limit(self.build(body), variable, point, side)
 
@@ -185,7 +187,7 @@ class Builder:
                 "write Derivative(expression, variable, order), with a real variable "
                 f"and an order from 1 to {MAX_DERIVATIVE_ORDER}"
             )
-        with self._inside(*(Binder(sp.Derivative, x) for x in dict.fromkeys(variables))):
+        with self._inside(*(Binder(sp.Derivative, x) for x in reversed(variables))):
             return sp.Derivative(self.build(body), *variables)
 
     @contextmanager
@@ -208,7 +210,7 @@ class Builder:
     @contextmanager
     def _inside(self, *binders: Binder) -> Iterator[None]:
         outer, self.scope = self.scope, (*self.scope, *binders)
-        if len(self.scope) > MAX_OPERATOR_DEPTH:
+        if len(set(self.scope)) > MAX_OPERATOR_DEPTH:
             raise ValueError(
                 f"sums, integrals and limits are nested past the limit of {MAX_OPERATOR_DEPTH}"
             )
@@ -247,6 +249,6 @@ def _bounds_a_sum(name: str, body: ast.expr) -> bool:
 
 
 def _is_unreal(value: sp.Expr) -> bool:
-    if isinstance(value, functions.OPERATORS):
+    if isinstance(value, OPERATORS):
         return False
     return value in _NOT_REAL or any(map(_is_unreal, value.args))

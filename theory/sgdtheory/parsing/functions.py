@@ -6,9 +6,10 @@ from fractions import Fraction
 
 import sympy as sp
 
+from sgdtheory.operators import OPERATORS
+
 MAX_DIGITS = 4000
 
-OPERATORS = (sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative)
 CONSTANTS = {"pi": sp.pi, "π": sp.pi, "E": sp.E, "e": sp.E, "EulerGamma": sp.EulerGamma}
 CONSTANTS |= {"GoldenRatio": (1 + sp.sqrt(5)) / 2, "Catalan": sp.Catalan}
 INFINITIES = ("oo", "inf", "Inf", "infty", "infinity", "Infinity", "∞")
@@ -20,8 +21,14 @@ FUNCTIONS = {
     **{function.__name__: function for function in (*_STEPPED, *_SPECIAL, sp.exp, sp.log, sp.erf)},
     **{name: getattr(sp, name) for name in _CIRCULAR},
     **{prefix + name: getattr(sp, f"a{name}") for name in _CIRCULAR for prefix in ("a", "arc")},
-    "ln": sp.log, "abs": sp.Abs, "min": sp.Min, "max": sp.Max, "ceil": sp.ceiling,
-    "Gamma": sp.gamma, "Γ": sp.gamma, "erfc": sp.erfc,
+    "ln": sp.log,
+    "abs": sp.Abs,
+    "min": sp.Min,
+    "max": sp.Max,
+    "ceil": sp.ceiling,
+    "Gamma": sp.gamma,
+    "Γ": sp.gamma,
+    "erfc": sp.erfc,
 }
 ARGUMENT_COUNTS = {sp.binomial: (2, 2), sp.Min: (2, 20), sp.Max: (2, 20)}
 ARGUMENT_COUNTS |= dict.fromkeys((sp.log, sp.harmonic, sp.zeta), (1, 2))

@@ -5,17 +5,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-
-@dataclass(frozen=True)
-class Binder:
-    """An enclosing Sum, Product, Integral, Limit or Derivative.
-
-    ``ends`` are the two bounds, or a limit's point and direction, or nothing for a derivative.
-    """
-
-    operator: type
-    variable: sp.Symbol
-    ends: tuple[sp.Basic, ...] = ()
+from sgdtheory.operators import Binder
 
 
 @dataclass(frozen=True)

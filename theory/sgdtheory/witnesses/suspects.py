@@ -8,11 +8,12 @@ import sympy as sp
 from sgdtheory import balls
 from sgdtheory.linear.notation import has_matrices
 from sgdtheory.notation import unfold
+from sgdtheory.operators import OPERATORS
 from sgdtheory.proofs import Goal, NoMethod
+from sgdtheory.singularities import proposed_zeros
 from sgdtheory.symbols import Point
 from sgdtheory.witnesses.points import PLAIN, Space, distinct, points_of
 
-_LARGEST_DEGREE = 12
 _CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
 _KINKED = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.log)
 _POLES = (sp.gamma, sp.factorial, sp.harmonic, sp.zeta, sp.asin, sp.acos, sp.atanh, sp.acosh)
@@ -102,7 +103,7 @@ def _free_of_bound(part: sp.Expr, unknowns: set[sp.Symbol]) -> list[sp.Expr]:
     bound = sorted(part.free_symbols - unknowns, key=str)
     if not bound:
         return [part]
-    if part.has(sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative):
+    if part.has(*OPERATORS):
         return []
     terms = [term.as_independent(*bound, as_Add=False) for term in sp.Add.make_args(part)]
     values = [part.xreplace(dict.fromkeys(bound, sp.Integer(at))) for at in range(3)]
@@ -117,12 +118,14 @@ def _on_roots(
         if name not in part.free_symbols:
             continue
         others = {each: base[each] for each in space.scalars if each != name}
-        for root in roots(part, name, others):
+        for root in _roots(part, name, others):
             for value in _around(root, name, nearness):
                 yield {**base, name: value}
 
 
 def _around(root: sp.Expr, name: sp.Symbol, nearness: Sequence[int]) -> list[sp.Expr]:
+    if root.has(sp.I):
+        return []
     try:
         near = root if root.is_Rational else sp.Rational(balls.enclose(root).str(20, radius=False))
     except (NoMethod, TypeError):
@@ -135,49 +138,13 @@ def _around(root: sp.Expr, name: sp.Symbol, nearness: Sequence[int]) -> list[sp.
     ]
 
 
-def roots(part: sp.Expr, name: sp.Symbol, others: Point) -> list[sp.Expr]:
-    """Real roots in one symbol, of polynomials in it or in a single exp, log or Abs of it."""
-    if part.has(sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative) or any(
-        max(abs(number.p), number.q) > 100
-        for node in part.atoms(sp.Pow, sp.Function)
-        for argument in node.args[isinstance(node, sp.Pow) :]
-        for number in argument.xreplace(_rationals(others, argument)).atoms(sp.Rational)
-    ):
+def _roots(part: sp.Expr, name: sp.Symbol, others: Point) -> list[sp.Expr]:
+    """Proposed real roots in one symbol, unless substituting would build a huge number."""
+    exponents = [node.exp for node in part.atoms(sp.Pow)]
+    arguments = [argument for node in part.atoms(sp.Function) for argument in node.args]
+    used = sp.Tuple(*exponents, *arguments)
+    numbers = sp.Tuple(*exponents, *(others[x] for x in used.free_symbols - {name}))
+    if part.has(*OPERATORS) or any(max(abs(r.p), r.q) > 1000 for r in numbers.atoms(sp.Rational)):
         return []
-    top = sp.numer(sp.together(part.xreplace(others)))
-    if not top.has(name) or top.has(sp.zoo, sp.nan, sp.I):
-        return []
-    if (polynomial := top.as_poly(name)) is not None:
-        return _polynomial_roots(polynomial)
-    inner = [node for node in top.atoms(sp.exp, sp.log, sp.Abs) if node.has(name)]
-    level = sp.Dummy(real=True)
-    if len(inner) != 1 or (outer := top.xreplace({inner[0]: level})).has(name):
-        return []
-    return [
-        root
-        for value in roots(outer, level, {})
-        for preimage in _preimages(inner[0], value)
-        for root in roots(inner[0].args[0] - preimage, name, {})
-    ]
-
-
-def _rationals(point: Point, expression: sp.Expr) -> Point:
-    """Values to put in only where that is arithmetic, and so cannot build a huge number."""
-    return {} if expression.atoms(sp.Pow, sp.Function) else point
-
-
-def _preimages(function: sp.Function, value: sp.Expr) -> list[sp.Expr]:
-    if isinstance(function, sp.Abs):
-        return [value, -value]
-    if isinstance(function, sp.log):
-        return [sp.exp(value)]
-    return [sp.log(value)] if value.is_positive else []
-
-
-def _polynomial_roots(polynomial: sp.Poly) -> list[sp.Expr]:
-    if polynomial.degree() == 1:
-        return [-polynomial.TC() / polynomial.LC()]
-    if polynomial.degree() > _LARGEST_DEGREE or not polynomial.domain.is_Exact:
-        return []
-    rational = polynomial.domain.is_ZZ or polynomial.domain.is_QQ
-    return list(dict.fromkeys(polynomial.real_roots())) if rational else []
+    line = part.xreplace(others)
+    return [] if line.has(sp.zoo, sp.nan, sp.I) else proposed_zeros(line, name)

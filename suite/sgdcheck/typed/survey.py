@@ -1,0 +1,156 @@
+"""The numerical evidence on a typed claim that no prover settled."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import sympy as sp
+from flint import ctx
+from mpmath import mp
+
+import sgdnumerics
+from sgdcheck.verdicts import Numerical
+from sgdnumerics.estimates import Estimate, NotMeasurable
+from sgdtheory import balls
+from sgdtheory.notation import substitute
+from sgdtheory.operators import OPERATORS
+from sgdtheory.proofs import Goal, NoMethod
+from sgdtheory.region import holds_at
+from sgdtheory.statements import Comparison
+from sgdtheory.symbols import Point
+from sgdtheory.text import to_text
+from sgdtheory.witnesses import admissible_points, special_points
+from sgdtheory.witnesses.points import Space, distinct
+from sgdtheory.witnesses.suspects import along_axes
+
+DIGITS = 18
+LIMIT_DIGITS = 8
+DECEPTIVE_DIGITS = 1000
+"""Sums of exp(-k^2/100), and formulas with floors, can agree to hundreds of digits by accident."""
+
+LARGEST_PLAIN_CONSTANT = 50
+MOST_SPECIAL_POINTS = 40
+
+
+@dataclass(frozen=True)
+class Survey:
+    numerical: Numerical
+    reason: str
+    witness: dict[str, str] | None = None
+
+
+def witness_text(point: Point | None) -> dict[str, str] | None:
+    return {str(name): to_text(value) for name, value in point.items()} if point else None
+
+
+def survey(goal: Goal) -> Survey:
+    """Agreement needs every plain point, edge and far value; one clear disagreement is enough."""
+    statement = goal.statement
+    assert isinstance(statement, Comparison)
+    deceptive = _is_deceptive(goal)
+    points = list(islice(distinct(_points(goal)), MOST_SPECIAL_POINTS + 40))
+    doubt = None if points else "no point was found that meets the assumptions"
+    for point in points:
+        place = ", ".join(f"{name} = {value}" for name, value in point.items())
+        place = f" at {place}" if place else ""
+        numerical, detail = _at(statement, point, deceptive)
+        if numerical is Numerical.DISAGREES:
+            return Survey(numerical, f"{detail}{place}", witness_text(point))
+        if numerical is Numerical.INCONCLUSIVE:
+            doubt = doubt or f"{detail}{place}"
+    if doubt:
+        return Survey(Numerical.INCONCLUSIVE, doubt)
+    if not points[0]:
+        return Survey(Numerical.AGREES, f"no proof, but {detail}")
+    return Survey(Numerical.AGREES, f"no proof, but it holds at all {len(points)} points measured")
+
+
+def _points(goal: Goal) -> Iterator[Point]:
+    plain = admissible_points(goal, 5)
+    yield from plain
+    yield from islice(special_points(goal), MOST_SPECIAL_POINTS)
+    # An inequality can turn round far out, and an identity between analytic sides cannot.
+    is_identity = getattr(goal.statement, "relation", "") == "=="
+    far = [sp.Integer(10) ** power for power in ((1,) if is_identity else (2, -2, 6, -6, 12))]
+    for base in plain[:1]:
+        yield from along_axes(Space.of(goal), base, [*far, *(-value for value in far)])
+
+
+def _is_deceptive(goal: Goal) -> bool:
+    sides = sp.Tuple(goal.statement.quantity, goal.statement.claimed)
+    operators = sides.atoms(*OPERATORS)
+    numbers = sp.Tuple(*(operators or sides), *goal.given).atoms(sp.Rational)
+    return any(max(abs(r.p), r.q) > LARGEST_PLAIN_CONSTANT for r in numbers) or any(
+        node.has(sp.floor, sp.ceiling) or (isinstance(node, sp.Sum) and _falls_fast(node))
+        for node in operators
+    )
+
+
+def _falls_fast(series: sp.Sum) -> bool:
+    """The terms fall faster than geometrically, as a theta function's do."""
+    index = series.variables[0]
+    exponents = (node.as_base_exp()[1] for node in series.function.atoms(sp.exp, sp.Pow))
+    return any(exponent.diff(index).has(index) for exponent in exponents)
+
+
+def _at(statement: Comparison, point: Point, deceptive: bool) -> tuple[Numerical, str]:
+    if holds_at(statement.as_condition(), point):
+        return Numerical.AGREES, "it holds in ball arithmetic"
+    digits = DECEPTIVE_DIGITS if deceptive else DIGITS
+    if "=" in statement.relation and _balls_agree(statement, point, digits):
+        return Numerical.AGREES, f"the two sides agree to {digits} digits"
+    limits = statement.quantity.has(sp.Limit) or statement.claimed.has(sp.Limit)
+    if limits and deceptive:
+        return Numerical.INCONCLUSIVE, "the limit may be reached too late to measure"
+    try:
+        left, right = (_estimate(side, point) for side in (statement.quantity, statement.claimed))
+    except NotMeasurable as obstacle:
+        return Numerical.INCONCLUSIVE, str(obstacle)
+    with mp.workprec(4 * digits):
+        return _compared(left, statement.relation, right, LIMIT_DIGITS if limits else digits)
+
+
+def _balls_agree(statement: Comparison, point: Point, digits: int) -> bool:
+    bits = max(192, 4 * digits)
+    try:
+        sides = [balls.enclose(s, point, bits) for s in (statement.quantity, statement.claimed)]
+    except NoMethod:
+        return False
+    with ctx.workprec(bits):
+        gap = sides[0] - sides[1]
+        scale = 1 if sides[0] == 0 or sides[1] == 0 else abs(sides[1]).upper()
+        return bool(gap.is_finite() and 0 in gap and gap.rad() * 10**digits < scale)
+
+
+def _estimate(side: sp.Expr, point: Point) -> Estimate:
+    if side in (sp.oo, -sp.oo):
+        return Estimate(mp.inf if side is sp.oo else mp.ninf, 0, "as typed")
+    if not isinstance(side, sp.Limit):
+        if side.has(sp.Limit):
+            raise NotMeasurable("a limit inside a formula is not measured")
+        estimate = sgdnumerics.formulas.evaluate(substitute(side, dict(point)))
+        if mp.isinf(estimate.value):
+            raise NotMeasurable("a side seems to diverge")
+        return estimate
+    body, variable, target, direction = substitute(side, dict(point)).args
+    if direction.name == "+-":
+        raise NotMeasurable("a two-sided limit is not measured")
+    outwards = -1 if target is -sp.oo or (direction.name == "-" and target is not sp.oo) else 1
+    path = outwards * variable if target.is_infinite else target + outwards / variable
+    return sgdnumerics.formulas.limit(substitute(body, {variable: path}), variable)
+
+
+def _compared(left: Estimate, sign: str, right: Estimate, digits: int) -> tuple[Numerical, str]:
+    shown = f"the sides measure {mp.nstr(left.value, 10)} and {mp.nstr(right.value, 10)}"
+    if mp.isinf(left.value) or mp.isinf(right.value):
+        same = left.value == right.value and sign == "=="
+        return Numerical.AGREES if same else Numerical.INCONCLUSIVE, shown
+    gap, error = left.value - right.value, left.error + right.error
+    scale = max(abs(left.value), abs(right.value)) if left.value and right.value else 1
+    # An error bar is an estimate, so a difference must dwarf it.
+    if abs(gap) > 1000 * error and abs(gap) > scale * 1e-9:
+        holds = (gap < 0 and "<" in sign) or (gap > 0 and ">" in sign)
+        return Numerical.AGREES if holds else Numerical.DISAGREES, shown
+    if "=" in sign and abs(gap) <= error <= scale * mp.mpf(10) ** -digits:
+        return Numerical.AGREES, f"the two sides agree to {digits} digits"
+    return Numerical.INCONCLUSIVE, f"{shown}, which is not exact enough to rely on"
