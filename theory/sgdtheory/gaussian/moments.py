@@ -1,4 +1,4 @@
-"""E[x^p exp(k·x)] = exp(k·m + k·Ck/2) · E[(x + Ck)^p], with Stein's recursion for the last factor."""
+"""E[x^p exp(k·x)] = exp(k·m + k·Ck/2) · E[(x + Ck)^p], and Stein's recursion gives the rest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

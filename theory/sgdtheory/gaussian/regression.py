@@ -70,7 +70,7 @@ class FeatureRegression:
         return design, sp.ImmutableMatrix(target)
 
     def limit(self, assumed_variance: Any) -> sp.MatrixExpr:
-        """The root of the mean field, as an unevaluated (E A)⁻¹ E b. Variance 0 is no correction."""
+        """The root of the mean field, an unevaluated (E A)⁻¹ E b. Variance 0 is no correction."""
         design, target = self.mean_field(assumed_variance)
         return sp.MatMul(sp.Inverse(design), target)
 

@@ -1,0 +1,27 @@
+"""The regression on mismeasured features: moments by quadrature, and exact recursions for SGD."""
+
+from sgdnumerics.regression.population import (
+    design_square,
+    hessian,
+    mean_field_root,
+    noise_covariance,
+    safe_offset,
+)
+from sgdnumerics.regression.recursions import (
+    RegressionMoments,
+    error_bar_is_trustworthy,
+    exact_moments,
+    log10_variation,
+)
+
+__all__ = [
+    "RegressionMoments",
+    "design_square",
+    "error_bar_is_trustworthy",
+    "exact_moments",
+    "hessian",
+    "log10_variation",
+    "mean_field_root",
+    "noise_covariance",
+    "safe_offset",
+]
