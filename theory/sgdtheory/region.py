@@ -12,7 +12,7 @@ from sgdtheory import balls
 from sgdtheory.conditions import conjuncts, map_sides, relation
 from sgdtheory.domains import Exists, domain
 from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Setting, Symmetric
-from sgdtheory.notation import Recursion, substitute, unfold
+from sgdtheory.notation import Recursion, unfold
 from sgdtheory.proofs import Goal, NoMethod
 from sgdtheory.smt.decide import QUICK, THOROUGH
 from sgdtheory.smt.encoding import Encoding
@@ -66,10 +66,12 @@ class Region:
 
     def has_points(self) -> bool:
         """The hypotheses that can be evaluated have an example, and none clashes with the rest."""
-        plain = Region(each for each in self.given if _can_replay(each) and not _sequences(each))
-        if plain.example() is None:
-            return False
-        return plain == self or not self.implies(sp.false)
+        plain = self.evaluable()
+        return plain.example() is not None and (plain == self or not self.implies(sp.false))
+
+    def evaluable(self) -> "Region":
+        """The wider region of the hypotheses that values of the symbols decide."""
+        return Region(each for each in self.given if _can_replay(each) and not _sequences(each))
 
     def implies(self, condition: sp.Basic, thorough: bool = False) -> bool:
         """True only when the condition is proved to be defined and true throughout."""
@@ -96,8 +98,22 @@ class Region:
 
     def contains(self, point: Point) -> bool:
         """True only when every hypothesis is confirmed at the point."""
-        typed = all(_fits(name, value) for name, value in point.items())
-        return typed and all(_can_replay(each) and holds_at(each, point) for each in self.given)
+        return _is_consistent(point) and all(holds_at(each, point) for each in self.given)
+
+    def admits_examples(self, condition: sp.Basic) -> bool:
+        """Whether values alone can confirm the hypotheses and refute the condition."""
+        everything = sp.Tuple(*self.given, condition)
+        described = {term.func for fact in self.facts for term in _sequences(fact)}
+        return _can_replay(everything) and all(
+            term.func not in described and term.free_symbols <= everything.free_symbols
+            for term in _sequences(everything)
+        )
+
+    def factors(self, expression: sp.Expr) -> list[tuple[sp.Expr, int]]:
+        """A defined expression as a constant and irreducible factors, with their powers."""
+        encoding = _encoding(self).fork()
+        constant, factors = encoding.term(unfold(expression)).factors()
+        return [(sp.Rational(constant), 1), *((encoding.expression(f), n) for f, n in factors)]
 
     def example(self, *more: sp.Basic) -> Point | None:
         """A plain point of the region that meets ``more``, confirmed exactly."""
@@ -109,7 +125,7 @@ class Region:
         condition = _unfolded(condition)
 
         def fails(point: Point) -> bool:
-            return self.contains(point) and fails_at(condition, point)
+            return self.contains(point) and holds_at(condition, point) is False
 
         doubtful = [need for need in domain(condition) if not _entails(self, need, QUICK)]
         found = (_search(self, each, condition, fails) for each in (*doubtful, condition))
@@ -122,31 +138,24 @@ def usable_lemmas(goal: Goal) -> list[Statement]:
 
 
 def holds_at(condition: sp.Basic, point: Point) -> bool | None:
-    """`balls.holds`, for a point that may also give values to terms of sequences."""
+    """The truth of a condition at a point; False where it is undefined."""
     try:
-        return balls.holds(*_without_sequences(condition, point))
+        return balls.holds(condition, point)
     except balls.Undefined:
         return False
-    except NoMethod:
-        return None
 
 
-def fails_at(condition: sp.Basic, point: Point) -> bool:
-    """True only when the condition is surely false or undefined at the point."""
-    return holds_at(condition, point) is False
-
-
-def _without_sequences(condition: sp.Basic, point: Point) -> tuple[sp.Basic, Point]:
-    symbols = {name: value for name, value in point.items() if not isinstance(name, AppliedUndef)}
-    if len(symbols) == len(point):
-        return condition, symbols
-    # Terms that are written differently may be one term at this point; then one value serves.
-    terms = {name.xreplace(symbols): value for name, value in point.items() if name not in symbols}
-    if not all(index.is_Rational for term in terms for index in term.args):
-        raise NoMethod("an index is not a rational number")
-    letters = {name: sp.Dummy(real=True) for name in point if name not in symbols}
-    values = {letter: terms[name.xreplace(symbols)] for name, letter in letters.items()}
-    return map_sides(condition, lambda side: substitute(side, letters)), {**symbols, **values}
+def _is_consistent(point: Point) -> bool:
+    """Values are of their symbols' types, and terms of a sequence that coincide are equal."""
+    seen: dict[sp.Basic, sp.Basic] = {}
+    for name, value in point.items():
+        if isinstance(name, AppliedUndef):
+            indices = [index.xreplace(point) for index in name.args]
+            if not all(index.is_Rational for index in indices):
+                return False
+            if seen.setdefault(name.func(*indices), value) != value:
+                return False
+    return all(_fits(name, value) for name, value in point.items())
 
 
 def _fits(name: sp.Basic, value: sp.Basic) -> bool:
@@ -273,13 +282,10 @@ def _search(
     region: Region, broken: sp.Basic, subject: sp.Basic, accepts: Callable[[Point], bool]
 ) -> Point | None:
     """An accepted point of the region, sought where ``broken`` is false."""
+    if not region.admits_examples(subject):
+        return None
     everything = sp.Tuple(*region.given, subject)
-    described = {term.func for fact in region.facts for term in _sequences(fact)}
     terms = _sequences(everything)
-    if not _can_replay(everything) or any(term.func in described for term in terms):
-        return None
-    if not all(term.free_symbols <= everything.free_symbols for term in terms):
-        return None
     encoding = _encoding(Region(region.given)).fork()
     with suppress(NoMethod):
         encoding.learn([negation(encoding.formula(broken))])

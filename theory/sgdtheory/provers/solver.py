@@ -44,25 +44,24 @@ def solver_steps(goal: Goal) -> tuple[Step, ...]:
     """The lemmas, and the conclusion with the reason that a reader would give for it."""
     lemmas = [lemma for lemma in usable_lemmas(goal) if isinstance(lemma, Comparison)]
     steps = [Step("From an earlier step:", lemma) for lemma in lemmas]
-    statement = goal.statement.map(unfold)
-    gap = statement.quantity - statement.claimed
-    if not gap.free_symbols and not gap.is_Rational:
-        reason = "Exact and ball arithmetic on the two sides give"
-    elif goal.statement.relation == "==" and not lemmas:  # type: ignore[attr-defined]
-        reason = (
-            "Both sides are defined, and under the hypotheses their difference reduces to zero:"
-        )
-    else:
-        reason = (
-            "Both sides are defined. The hypotheses and the negation of the claim have no common "
-            "real solution (decided by z3), so"
-        )
-    return (*steps, Step(reason, goal.statement))
+    sides = unfold(sp.Tuple(goal.statement.quantity, goal.statement.claimed))
+    text = f"{solver_reason(sides)}, both sides are defined, and{' it follows that' * bool(steps)}"
+    return (*steps, Step(text, goal.statement))
+
+
+def solver_reason(subject: sp.Basic) -> str:
+    """What z3 was told, in deciding a comparison that holds ``subject``."""
+    if not subject.free_symbols:
+        return "By exact and ball arithmetic"
+    real_powers = any(not node.exp.is_Rational for node in subject.atoms(sp.Pow))
+    if real_powers or subject.has(sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.tanh):
+        return "By real algebra (z3), with the laws, signs and tangent bounds of the functions"
+    return "By real algebra (z3)"
 
 
 def refutation(goal: Goal, witness: Point) -> Disproof:
     """Say what happens at a point that has been confirmed to break the goal."""
-    sides = [side.xreplace(_terms(witness)) for side in _sides(goal)]
+    sides = (goal.statement.quantity, goal.statement.claimed)
     place = "At the witness, which meets every hypothesis, the" if witness else "The"
     values = []
     for name, side in zip(("left", "right"), sides, strict=True):
@@ -75,11 +74,3 @@ def refutation(goal: Goal, witness: Point) -> Disproof:
     order = _SYMBOLS.get(balls.sign(sides[0] - sides[1], witness), "against")  # type: ignore[arg-type]
     text = f"{place} left side, {values[0]}, is {order} the right side, {values[1]}."
     return Disproof((Step(text),), witness)
-
-
-def _sides(goal: Goal) -> tuple[sp.Expr, sp.Expr]:
-    return unfold(goal.statement.quantity), unfold(goal.statement.claimed)
-
-
-def _terms(witness: Point) -> Point:
-    return {name: value for name, value in witness.items() if not name.is_Symbol}

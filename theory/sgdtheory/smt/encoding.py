@@ -6,6 +6,7 @@ A term has the value of its expression wherever that is defined; `sgdtheory.doma
 from contextlib import suppress
 from fractions import Fraction
 from math import prod
+from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -14,7 +15,7 @@ from sgdtheory import balls
 from sgdtheory.domains import Exists, domain
 from sgdtheory.notation import Mean, Norm
 from sgdtheory.proofs import NoMethod
-from sgdtheory.smt import powers
+from sgdtheory.smt import angles, powers
 from sgdtheory.smt.store import Store
 from sgdtheory.smt.terms import FALSE, TRUE, Formula, Term, all_of, any_of, negation, when
 
@@ -73,6 +74,8 @@ class Encoding(Store):
         gap = self.term(relation.lhs) - self.term(relation.rhs)
         if self.is_whole(gap):
             self.learn([any_of(gap <= -1, gap.equals(0), gap >= 1)])
+        if gap.number is None and self.vanishes(gap):
+            gap = Term.of(0)
         if relation.rel_op in ("==", "!="):
             return gap.equals(0) if relation.rel_op == "==" else any_of(gap < 0, gap > 0)
         return (gap if ">" in relation.rel_op else -gap).signed(relation.rel_op.replace("<", ">"))
@@ -83,6 +86,25 @@ class Encoding(Store):
             if not (expression.is_Rational or expression.is_Add or expression.is_Mul):
                 self._enclose_constant(expression)
         return self.read[expression]
+
+    def expression(self, term: Term) -> sp.Expr:
+        """A term written in SymPy again: the normal form of what it was read from."""
+        keys = list(self.letters)
+
+        def polynomial(part: Any) -> sp.Expr:
+            return sp.Add(*(monomial(*each) for each in part.terms()))
+
+        def monomial(powers: tuple[int, ...], coefficient: Any) -> sp.Expr:
+            factors = (self._meaning(keys[i]) ** int(n) for i, n in enumerate(powers) if n)
+            return sp.Mul(sp.Rational(int(coefficient.p), int(coefficient.q)), *factors)
+
+        return polynomial(term.top) / polynomial(term.bottom)
+
+    def _meaning(self, key: Any) -> sp.Expr:
+        if key in self.applications:
+            return key[0](*map(self.expression, self.applications[key].arguments))
+        name = str(self.letters[key])
+        return next(node for node, term in self.read.items() if str(term) == name)
 
     def _translate(self, node: sp.Basic) -> Term:
         if not isinstance(node, sp.Expr) or node.is_Matrix or node.is_Float or node in _NOT_REAL:
@@ -126,9 +148,13 @@ class Encoding(Store):
             floor = self.apply(sp.floor, side * x, whole=True)
             self.learn([floor <= side * x, side * x < floor + 1], x.finite)
             return side * floor
+        if node.func in (sp.cos, sp.sin):
+            return angles.angle(self, x, self.term(sp.pi))[node.func is sp.sin]
+        if node.func is sp.binomial:
+            n, k = node.args
+            if all(self.proves(self.term(part) > -1) for part in (n, k, n - k)):
+                return self.term(sp.gamma(n + 1) / sp.gamma(k + 1) / sp.gamma(n - k + 1))
         value = self.apply(node.func, *arguments)
-        if node.func in (sp.sin, sp.cos):
-            self.learn([(self.apply(sp.sin, x) ** 2 + self.apply(sp.cos, x) ** 2).equals(1)])
         if node.func is sp.atan:
             self.learn([2 * value < self.term(sp.pi), -2 * value < self.term(sp.pi)])
         return value

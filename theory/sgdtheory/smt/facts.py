@@ -1,4 +1,4 @@
-"""True facts about the terms that stand for functions. Each holds where its arguments are finite."""
+"""True facts about the terms that stand for functions, where their arguments are finite."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import sympy as sp
 
-from sgdtheory.smt.terms import Formula, Term, all_of, any_of, negation, same_sign, when
+from sgdtheory.smt.terms import TRUE, Formula, Term, all_of, any_of, negation, same_sign, when
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,8 @@ class Application:
         return all_of(*(term.finite for term in (*self.arguments, self.value)))
 
 
-_ODD_INCREASING = (sp.atan, sp.erf)
+_ODD_INCREASING = (sp.atan, sp.asin, sp.erf)
+_MAX_SHIFT = 8
 
 
 def basic(term: Application) -> Iterator[Formula]:
@@ -41,7 +42,7 @@ def basic(term: Application) -> Iterator[Formula]:
     elif function in _ODD_INCREASING:
         yield same_sign(value, x)
     elif function is sp.gamma:
-        yield when(x > 0, value > 0)
+        yield when(x > 0, value > 0, same_sign(value - 1, x - 1, x - 2))
     elif function is sp.harmonic and len(term.arguments) == 1:
         yield when(x > -1, same_sign(value, x), same_sign(value - 1, x - 1))
     if function is sp.erf:
@@ -66,8 +67,22 @@ def paired(one: Application, other: Application) -> Iterator[Formula]:
         yield when(all_of(x > 0, y > 0), same_sign(rise, gaps[0]))
     elif one.function is sp.exp or one.function in _ODD_INCREASING:
         yield same_sign(rise, gaps[0])
+    elif one.function in (sp.gamma, sp.harmonic) and len(gaps) == 1 and _is_shift(gaps[0].number):
+        yield from _recurrence(*((one, other) if (gaps[0] > 0) == TRUE else (other, one)))
     elif one.function is not sp.Pow:
         yield when(all_of(*(gap.equals(0) for gap in gaps)), rise.equals(0))
+
+
+def _is_shift(gap: Fraction | None) -> bool:
+    return gap is not None and gap.denominator == 1 and abs(gap) <= _MAX_SHIFT
+
+
+def _recurrence(high: Application, low: Application) -> Iterator[Formula]:
+    """Gamma, or the harmonic number, at two arguments an integer apart."""
+    x, value = low.arguments[0], low.value
+    for step in range(int((high.arguments[0] - x).number or 0)):
+        value = value * (x + step) if low.function is sp.gamma else value + (x + step + 1) ** -1
+    yield when(x > (0 if low.function is sp.gamma else -1), high.value.equals(value))
 
 
 def tangents(term: Application) -> Iterator[Formula]:
@@ -84,7 +99,6 @@ def tangents(term: Application) -> Iterator[Formula]:
         yield when(x > 0, *(same_sign(gap, x - 1, x - 1) for gap in gaps))
     elif function in (sp.sin, sp.atan):
         yield same_sign(x - value, x)
-        yield when(all_of(x > -3, x < 3), same_sign(value, x))
     elif function is sp.cos:
         yield value >= 1 - x**2 * Fraction(1, 2)
 

@@ -122,7 +122,8 @@ def _root(store: Store, base: Term, order: int) -> Term:
     arguments = (base, Term.of(Fraction(1, order)))
     key = (sp.Pow, str(arguments))
     root = store.letter(key)
-    store.learn([root >= 0, (root**order).equals(base)], base >= 0)
+    store.learn([root >= 0], base >= 0)
+    store.define(root, order, base, base >= 0)
     # The equation says all there is to say, so the general facts about powers are left out.
     store.applications[key] = Application(sp.Pow, arguments, root)
     return root
@@ -141,4 +142,6 @@ def _whole_power(store: Store, base: Term, exponent: Term) -> Term:
             unit = store.apply(sp.Pow, base, monomial)
             store.learn(facts.whole_power(base, monomial, unit), base.finite)
         pieces.append(unit ** int(times))
+    if store.is_whole(exponent / 2):
+        store.learn([_product(pieces) >= 0], all_of(base.finite, _product(pieces).finite))
     return store.record(Application(sp.Pow, (base, exponent), _product(pieces)))

@@ -18,6 +18,8 @@ class Store:
         self.letters: dict[Hashable, Term] = {}
         self.integers: set[str] = set()
         self.known: dict[Formula, None] = {}
+        self.reserve: dict[Formula, None] = {}
+        self.equations: dict[tuple[str, int], tuple[Term, int, Term]] = {}
         self.applications: dict[Hashable, Application] = {}
 
     def fork(self) -> Self:
@@ -56,9 +58,26 @@ class Store:
         self.known.update({when(provided, formula): None for formula in formulas})
         self.known.pop(TRUE, None)
 
+    def learn_later(self, formulas: Iterable[Formula], provided: Formula) -> None:
+        """Keep facts back until `learn_tangents`."""
+        self.reserve.update({when(provided, formula): None for formula in formulas})
+
+    def define(self, letter: Term, order: int, value: Term, provided: Formula = TRUE) -> None:
+        """Learn that ``letter ** order`` is ``value``, as it is wherever the letter is defined."""
+        self.learn([(letter**order).equals(value)], provided)
+        self.equations[str(letter), order] = (letter, order, value)
+
+    def vanishes(self, term: Term) -> bool:
+        """Whether the equations of roots and angles reduce the term to zero."""
+        for _ in range(2):
+            for equation in reversed(self.equations.values()):
+                term = term.lowered(*equation)
+        return term.number == 0
+
     def learn_tangents(self) -> bool:
         """Add the standard inequalities, which slow z3 down. True if any was new."""
         size = len(self.known)
+        self.learn(self.reserve)
         for one in self.applications.values():
             self.learn(facts.tangents(one), one.finite)
         for one, other in permutations(self.applications.values(), 2):

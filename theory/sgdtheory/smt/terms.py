@@ -127,6 +127,14 @@ class Term:
         found += [(Term(factor), -int(power)) for factor, power in bottoms]
         return _fraction(above / below), found
 
+    def lowered(self, letter: "Term", order: int, value: "Term") -> "Term":
+        """The numerator, with each ``letter ** order`` replaced by ``value``."""
+        layers, rest = [], self.top
+        while not rest.is_zero():
+            rest, low = divmod(rest, letter.top**order)
+            layers.append(Term(low) * value ** len(layers))
+        return sum(layers, Term.of(0))
+
     def summands(self) -> Iterator[tuple[Fraction, "Term"]]:
         """Coefficients and monomials, those of the proper part over the denominator."""
         whole, rest = divmod(self.top, self.bottom)

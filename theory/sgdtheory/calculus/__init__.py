@@ -1,0 +1,1 @@
+"""The search for a proof that a closed form is nonnegative, by the tactics of a calculus course."""
