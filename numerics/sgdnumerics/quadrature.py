@@ -121,6 +121,8 @@ def _half_line(half: _Half) -> tuple[Any, Any]:
     last = weights[-4:]
     if not vanishes and all(last) and all(b / a >= 1 - 1e-12 for a, b in pairwise(last)):
         return mp.sign(last[-1]) * mp.inf, mp.zero
+    if not vanishes and abs(weights[-1]) > max(map(abs, weights)) / 100:
+        raise NotMeasurable("the integrand does not die away")
     edges = [0, *(2**depth for depth in range(len(weights)))]
     panels, error = _adaptive(integrand, edges)
     if vanishes:

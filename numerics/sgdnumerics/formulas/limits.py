@@ -18,7 +18,7 @@ from mpmath import mp
 from sgdnumerics.estimates import Estimate, NotMeasurable
 from sgdnumerics.extrapolation import extrapolate, growth_exponent, horizons_up_to
 from sgdnumerics.extrapolation.samples import BITS, FEWEST_HORIZONS
-from sgdnumerics.formulas.shape import is_discrete, is_regular, transient_length
+from sgdnumerics.formulas.shape import is_discrete, is_regular, reaches_far, transient_length
 from sgdnumerics.formulas.values import Formula, without_names
 
 NEAR_STAGES = (2**8, 2**10, 2**12)
@@ -100,7 +100,9 @@ def _measure(
     expression = without_names(expression)
     routes = [partial(_near_stages, fit=near), partial(_far_stages, fit=far)]
     found, failures = [], []
-    for route in routes if is_discrete(expression) else routes[::-1]:
+    if not is_discrete(expression):
+        routes.reverse()
+    for route in routes if reaches_far(expression) else routes[:1]:
         formula = Formula(expression, OPERATIONS)
         try:
             with mp.workprec(BITS):

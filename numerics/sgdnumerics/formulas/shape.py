@@ -67,6 +67,14 @@ def is_smooth(term: sp.Basic) -> bool:
     return is_regular(term) and not is_discrete(term)
 
 
+def reaches_far(expression: sp.Basic) -> bool:
+    """Whether it can be evaluated at a huge index: all its long ranges are over smooth terms."""
+    ranges = [
+        node for node in sp.preorder_traversal(expression) if is_discrete(node) and _ends(node)
+    ]
+    return all(not is_recursion(node) and is_smooth(node.function) for node in ranges)
+
+
 def _ends_positive(expression: sp.Expr) -> bool:
     if expression.has(sp.Sum, sp.Product, sp.Integral) or is_discrete(expression):
         return False
