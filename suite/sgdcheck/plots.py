@@ -45,7 +45,7 @@ class Panel:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """A figure on a theorem's page. ``panels`` may name ``seed`` and ``effort``, as a measure does."""
+    """A figure on a theorem's page. ``panels`` may name ``seed`` and ``effort``."""
 
     id: str
     caption: str

@@ -78,7 +78,8 @@ def _perform(
     tasks: Mapping[Hashable, Callable[[], Any]], settings: Settings
 ) -> tuple[dict[Hashable, Any], dict[Hashable, float]]:
     keys, timed = list(tasks), [partial(_timed, task) for task in tasks.values()]
-    answers, seconds = {}, {}
+    answers: dict[Hashable, Any] = {}
+    seconds: dict[Hashable, float] = {}
     with (
         progress("checking", len(keys)) as advance,
         closing(run_tasks(timed, settings.workers, settings.seconds)) as finished,

@@ -49,7 +49,7 @@ class Settings:
         return self.timeout or _SECONDS_PER_EFFORT * _EFFORT[self.profile]
 
     def call(self, function: Callable[..., Result], name: str, point: Mapping[str, Any]) -> Result:
-        """Call a measure with what it asks for. Its seed depends on the run, name and point only."""
+        """Call a measure with what it asks for. Its seed depends only on run, name and point."""
         digest = hashlib.sha256(repr((self.seed, name, sorted(point.items()))).encode()).digest()
         offered = {"seed": int.from_bytes(digest[:7]), "effort": _EFFORT[self.profile], **point}
         parameters = inspect.signature(function).parameters

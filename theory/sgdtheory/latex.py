@@ -29,7 +29,8 @@ def _place_in_product(factor: sp.Basic) -> tuple[int, int]:
 
 class _PaperPrinter(LatexPrinter):
     def _as_ordered_terms(self, expr: sp.Add, order: Any = None) -> list[sp.Expr]:
-        terms = super()._as_ordered_terms(expr, order)
+        terms = list(expr.args) if expr.is_Matrix else super()._as_ordered_terms(expr, order)
+        terms.sort(key=lambda term: not isinstance(term, sp.Identity) or len(terms) > 2)
         first = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
         return sorted(terms, key=lambda term: term is not first)
 
@@ -75,10 +76,60 @@ class _PaperPrinter(LatexPrinter):
     def _print_Function(self, expr: sp.Function, exp: str | None = None) -> str:
         if not (isinstance(expr, AppliedUndef) and all(each.is_integer for each in expr.args)):
             return str(super()._print_Function(expr, exp))
-        name = self._print(sp.Symbol(expr.func.__name__))
-        indices = ",".join(map(self._print, expr.args))
-        term = f"{{{name}}}_{{{indices}}}" if "_" in name else f"{name}_{{{indices}}}"
+        term = self._subscripted(expr.func.__name__, expr.args)
         return term if exp is None else f"{term}^{{{exp}}}"
+
+    def _subscripted(self, name: str, indices: tuple[sp.Expr, ...]) -> str:
+        letter, below = self._print(sp.Symbol(name)), ",".join(map(self._print, indices))
+        return f"{{{letter}}}_{{{below}}}" if "_" in letter else f"{letter}_{{{below}}}"
+
+    def _print_Term(self, expr: sp.Basic) -> str:
+        return self._subscripted(expr.name, expr.indices)
+
+    def _over_range(self, sign: str, expr: sp.Basic) -> str:
+        variable, first, last = map(self._print, expr.limits[0])
+        body = self._print(expr.function)
+        body = rf"\left({body}\right)" if expr.function.is_Add else body
+        if sign == "int":
+            return rf"\int_{{{first}}}^{{{last}}} {body}\, d{variable}"
+        return rf"\{sign}_{{{variable}={first}}}^{{{last}}} {body}"
+
+    def _print_MatrixSum(self, expr: sp.Basic) -> str:
+        return self._over_range("sum", expr)
+
+    def _print_MatrixProduct(self, expr: sp.Basic) -> str:
+        return self._over_range("prod", expr)
+
+    def _print_MatrixIntegral(self, expr: sp.Basic) -> str:
+        return self._over_range("int", expr)
+
+    def _print_MatrixFunction(self, expr: sp.Basic) -> str:
+        function, matrix = expr.args
+        (eigenvalue,), argument = function.variables, self._print(matrix)
+        _, exponent = function.expr.as_base_exp()
+        if exponent != eigenvalue and matrix.is_Add:
+            argument = rf"\left({argument}\right)"
+        shown = _PaperPrinter({"symbol_names": {eigenvalue: argument}})
+        return str(shown.doprint(function.expr))
+
+    def _print_Lyapunov(self, expr: sp.Basic) -> str:
+        return rf"\mathrm{{Lyap}}\left({', '.join(map(self._print, expr.args))}\right)"
+
+    def _print_Fixed(self, expr: sp.Basic) -> str:
+        return rf"{', '.join(map(self._print, expr.args))} \text{{ not random}}"
+
+    def _print_MatMul(self, expr: sp.MatMul) -> str:
+        scalar, factors = expr.as_coeff_matrices()
+        sign, scalar = ("- ", -scalar) if scalar.could_extract_minus_sign() else ("", scalar)
+        pieces = []
+        for position, factor in enumerate([scalar, *factors]):
+            open_ended = hasattr(factor, "limits") and position < len(factors)
+            piece = self._print(factor)
+            pieces.append(rf"\left({piece}\right)" if factor.is_Add or open_ended else piece)
+        return sign + " ".join(pieces[1:] if scalar == 1 else pieces)
+
+    def _print_ZeroMatrix(self, expr: sp.Basic) -> str:
+        return "0"
 
     def _print_Recursion(self, expr: sp.Basic) -> str:
         step, first, initial, at = expr.args
@@ -102,6 +153,8 @@ class _PaperPrinter(LatexPrinter):
     def _print_Transpose(self, expr: sp.Basic) -> str:
         # T is the horizon.
         return str(super()._print_Transpose(expr)).removesuffix("{T}") + r"{\top}"
+
+    _print_MatrixMean = _print_Mean
 
     def _print_Identity(self, expr: sp.Basic) -> str:
         return "I"

@@ -19,6 +19,9 @@ class _TextPrinter(StrPrinter):
     def _print_Relational(self, expr: sp.Rel) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
 
+    def _print_Term(self, expr: sp.Basic) -> str:
+        return f"{expr.name}({self.stringify(expr.indices, ', ')})"
+
     def _print_Setting(self, expr: sp.Basic) -> str:
         return str(expr.text)
 

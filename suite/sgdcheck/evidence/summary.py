@@ -52,15 +52,17 @@ def summarise(
         mutants=_counts(mutants),
         theorem=theorem,
         role=claim.role.value,
-        source=source and results.Origin(standing=source.standing, **vars(source)),
+        source=results.Origin(standing=source.standing, **vars(source)) if source else None,
         finding=claim.finding,
-        statement=claim.says and formula(claim.says),
+        statement=formula(claim.says) if claim.says else None,
         definitions=_definitions(claim),
         hypotheses=_hypotheses(claim, evidence.needs if verdict is Verdict.PROVED else ()),
         rests_on=dict(lemmas),
         cites=[
             results.Citation(
-                name=each.name, reference=each.reference, statement=each.says and formula(each.says)
+                name=each.name,
+                reference=each.reference,
+                statement=formula(each.says) if each.says else None,
             )
             for each in claim.citations
         ],

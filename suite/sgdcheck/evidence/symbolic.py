@@ -103,19 +103,19 @@ def _settle(claim: Claim, goal: Goal) -> Outcome:
 
 
 def _follows_from_claim(goal: Goal, claimed: sp.Basic) -> bool:
-    statement, link = goal.statement, None
+    return isinstance(attempt(by_any_method, goal.saying(_link(goal.statement, claimed))), Proof)
+
+
+def _link(statement: says.Statement, other: sp.Basic) -> says.Statement:
+    """What carries the statement over from its claimed value to another."""
     if isinstance(statement, says.AtMost | says.Below):
-        link = says.AtMost(statement.claimed, claimed)
-    elif isinstance(statement, says.AtLeast | says.Above):
-        link = says.AtLeast(statement.claimed, claimed)
-    elif isinstance(statement, says.Rate):
+        return says.AtMost(statement.claimed, other)
+    if isinstance(statement, says.AtLeast | says.Above):
+        return says.AtLeast(statement.claimed, other)
+    if isinstance(statement, says.Rate):
         kind = says.Theta if isinstance(statement, says.Theta) else says.BigO
-        return _proves(goal.saying(kind(statement.claimed, claimed, statement.index)))
-    return _proves(goal.saying(link or says.Equal(statement.claimed, claimed)))
-
-
-def _proves(goal: Goal) -> bool:
-    return isinstance(attempt(by_any_method, goal), Proof)
+        return kind(statement.claimed, other, statement.index)
+    return says.Equal(statement.claimed, other)
 
 
 def _witness(outcome: Outcome) -> dict[str, str] | None:

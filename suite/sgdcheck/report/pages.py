@@ -37,7 +37,8 @@ def write_report(results: Results, folder: Path) -> None:
 def report_files(results: Results) -> dict[str, bytes]:
     """The contents of each file, by its path. The front files come last, after what they link."""
     outline = Outline(results)
-    texts, drawings = {}, {}
+    texts: dict[str, str] = {}
+    drawings: dict[str, bytes] = {}
     for chapter in outline.chapters:
         page, graph = f"theorems/{chapter.theorem.id}.md", f"figures/{chapter.theorem.id}.steps.svg"
         texts[page] = _markdown(outline, root="../")("theorem.md", chapter=chapter, mark=mark(page))
