@@ -65,7 +65,8 @@ def _statement(claim: ClaimResult) -> Iterator[str]:
 
 
 def _reading(reading: Reading) -> Iterator[str]:
-    yield f"  {assignments(reading.at) or 'no parameters'}: {reading.outcome} {reading.note}".rstrip()
+    point = assignments(reading.at) or "no parameters"
+    yield f"  {point}: {reading.outcome} {reading.note}".rstrip()
     if reading.measured:
         yield f"      claimed   {reading.claimed}"
         yield f"      measured  {reading.measured} ({reading.method})"

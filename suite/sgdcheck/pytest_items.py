@@ -80,7 +80,7 @@ class ClaimTest(pytest.Item):
             pytest.fail(plain(f"{headline}\n\n{explanation(result)}"), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:
-        return self.path, None, self.claim.id
+        return self.path, None, f"claim {self.claim.id}"
 
 
 def claim_tests(module: pytest.Module) -> list[ClaimTest]:
