@@ -13,8 +13,6 @@ from scipy.special import logsumexp, ndtr
 
 from sgdnumerics.estimates import Estimate, NotMeasurable, StatisticalTest, Value
 
-NOISE_KURTOSIS = {"gaussian": 3.0, "uniform": 1.8, "laplace": 6.0, "rademacher": 1.0}
-
 _BETS = 0.5 ** np.arange(1, 13)
 """Each gives a valid test, and their mean is nearly as strong as the best one."""
 
@@ -152,7 +150,7 @@ def normality_test(
         raise NotMeasurable(f"{subject} is still too far from normal at this horizon to tell")
     detail = (
         f"{count:,} paths; Kolmogorov distance at most {distance:.4f} in any direction, "
-        f"with up to {allowed:.4f} allowed for the cumulants at a finite horizon"
+        f"with up to {min(allowed, _WIDEST_ALLOWANCE):.4f} allowed for a finite horizon's cumulants"
     )
     return StatisticalTest(f"{subject} is normal", p_value, detail)
 

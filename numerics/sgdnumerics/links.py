@@ -1,0 +1,139 @@
+"""A model's limit covariances, measured in links: simulation, exact moments, extrapolation.
+
+A simulation is never set against a limit. Its bias at any horizon within reach would need a
+tolerance that also passes wrong formulas.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from sgdnumerics import moments, regression
+from sgdnumerics.estimates import Estimate, NotMeasurable, StatisticalTest
+from sgdnumerics.exact import ExactMoments, exact_moments
+from sgdnumerics.extrapolation import extrapolate, horizons_up_to, power_ladder
+from sgdnumerics.models import HistoricalModel, Model, RegressionModel
+from sgdnumerics.simulation import Simulation, Snapshot, process_of, simulate
+from sgdnumerics.simulation.generator import noise_moment
+from sgdnumerics.statistics import mean_test, normality_test, second_moment_test
+
+Iterate: TypeAlias = Literal["last", "average"]
+
+PATHS = 2**15
+HORIZONS = (4, 32, 512)
+"""A slip in an index shows at the first. The second sets the allowance in the test of normality."""
+
+_LONGEST = 2**20
+_LARGEST_VARIATION = 4
+_NAMES = {"last": "the last iterate", "average": "the averaged iterate"}
+
+
+def last_iterate_covariance(
+    model: Model, seed: int, effort: float = 1, normal: bool = False
+) -> Estimate:
+    """The limit of T^α E[e_T e_Tᵀ]. ``normal`` adds a test of the limit law."""
+    return _linked(model, "last", seed, effort, normal)
+
+
+def average_covariance(
+    model: Model, seed: int, effort: float = 1, normal: bool = False
+) -> Estimate:
+    """The limit of T · E[ē ēᵀ]. ``normal`` adds a test of the limit law."""
+    return _linked(model, "average", seed, effort, normal)
+
+
+def _linked(model: Model, iterate: Iterate, seed: int, effort: float, normal: bool) -> Estimate:
+    limit = extrapolated_limit(model, iterate)
+    tests = simulation_tests(model, iterate, seed, effort)
+    if normal:
+        *_, earlier, final = (getattr(x, iterate) for x in paths(model, seed, effort).snapshots)
+        subject = f"{_NAMES[iterate]} at T = {HORIZONS[-1]}"
+        tests += (normality_test(final.samples, earlier.samples, subject),)
+    return replace(limit, method=f"exact moments, then {limit.method}", tests=tests)
+
+
+@lru_cache(maxsize=8)
+def paths(model: Model, seed: int, effort: float = 1) -> Simulation:
+    """The simulation behind a measurement, with every path's values."""
+    return simulate(process_of(model), HORIZONS, int(PATHS * effort), seed, keep=True)
+
+
+def simulation_tests(
+    model: Model, iterate: Iterate, seed: int, effort: float = 1
+) -> tuple[StatisticalTest, ...]:
+    """The first link: simulated moments against exact ones at the same horizons."""
+    snapshots = paths(model, seed, effort).snapshots
+    return compare(model, iterate, snapshots, exact_moments(model, HORIZONS))
+
+
+def compare(
+    model: Model, iterate: Iterate, snapshots: Sequence[Snapshot], exact: Sequence[ExactMoments]
+) -> tuple[StatisticalTest, ...]:
+    """Tests at each horizon where the tails are light enough, which the last must be."""
+    tests, kurtosis = [], kurtosis_bound(model)
+    light = _light_tailed(model, tuple(each.steps for each in exact))
+    if not light[-1]:
+        raise NotMeasurable("rare paths carry the moments, so a simulation cannot test them")
+    for snapshot, truth, testable in zip(snapshots, exact, light, strict=True):
+        samples = getattr(snapshot, iterate).samples
+        subject = f"{_NAMES[iterate]} at T = {snapshot.steps}"
+        if testable:
+            tests.append(second_moment_test(samples, getattr(truth, iterate), kurtosis, subject))
+    if iterate == "last":
+        tests.append(mean_test(samples, truth.mean, truth.last, subject))
+    return tuple(tests)
+
+
+def kurtosis_bound(model: Model) -> float | None:
+    """With historical errors, each projection is a constant plus independent symmetric noises."""
+    return max(3, noise_moment(model.noise, 4)) if isinstance(model, HistoricalModel) else None
+
+
+@lru_cache(maxsize=64)
+def _light_tailed(model: Model, horizons: tuple[int, ...]) -> list[bool]:
+    if isinstance(model, HistoricalModel):
+        return [True] * len(horizons)
+    variations = regression.log10_variation(model, horizons)
+    return [each <= math.log10(_LARGEST_VARIATION) for each in variations]
+
+
+def extrapolated_limit(model: Model, iterate: Iterate) -> Estimate:
+    """The second link: the limit of the exact moments, with their trace."""
+    if isinstance(model, RegressionModel):
+        return _regression_limits(model)[iterate]
+    return (
+        moments.average_limit(model) if iterate == "average" else moments.last_iterate_limit(model)
+    )
+
+
+@lru_cache(maxsize=64)
+def _regression_limits(model: RegressionModel) -> dict[Iterate, Estimate]:
+    powers, horizons, alpha = _powers(model), horizons_up_to(_LONGEST), float(model.step.alpha)
+    exact = exact_moments(model, horizons)
+    return {
+        "last": extrapolate(horizons, [each.steps**alpha * each.last for each in exact], powers),
+        "average": extrapolate(horizons, [each.steps * each.average for each in exact], powers),
+    }
+
+
+def _powers(model: RegressionModel) -> list[Fraction]:
+    """Those of additive noise, and the step size's own, as the noise grows with the error."""
+    alpha = model.step.alpha
+    curvatures = np.linalg.eigvalsh(regression.hessian(model).value)
+    if not (model.corrected and 0 < alpha <= 1 and curvatures[0] > 0):
+        raise NotMeasurable("the model has no expansion in powers of T")
+    if alpha < 1:
+        return power_ladder([alpha, 1 - alpha])
+    rates = [
+        Fraction(rate).limit_denominator(10**7) for rate in curvatures * float(model.step.scale)
+    ]
+    if 2 * rates[0] <= 1:
+        raise NotMeasurable("a transient does not decay")
+    sums = [a + b - 1 for a, b in combinations_with_replacement(rates, 2)]
+    return power_ladder([1], [0, *rates, *sums])

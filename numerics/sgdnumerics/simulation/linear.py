@@ -1,0 +1,133 @@
+"""Exact moments of a process whose update is affine in the state and polynomial in the noise.
+
+With y = (state, sum of the earlier observed values, 1), a step is y⁺ = Σ_j z_j A_j(t) y for
+orthonormal polynomials z_j of the noise. So E[y yᵀ] becomes Σ_j A_j E[y yᵀ] A_jᵀ.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+import sympy
+
+from sgdnumerics.compiling import jit
+from sgdnumerics.estimates import NotMeasurable
+from sgdnumerics.simulation.algorithms import covariance_factor
+from sgdnumerics.simulation.generator import noise_moment
+from sgdnumerics.simulation.process import TIME, Process
+from sgdnumerics.simulation.translation import on_arrays
+
+_Polynomial: TypeAlias = dict[tuple[int, ...], sympy.Expr]
+"""Coefficients, which may depend on time, by the positions of a monomial's factors."""
+
+_MOST_TERMS = 10_000
+_TABLE_ENTRIES = 2**20
+_NOT_LINEAR = "exact moments need formulas that are affine in the state and polynomial in the noise"
+
+
+def _expanded(formula: sympy.Expr, positions: dict[sympy.Symbol, int]) -> _Polynomial:
+    if formula in positions:
+        return {(positions[formula],): sympy.S.One}
+    if formula.free_symbols <= {TIME}:
+        return {(): formula}
+    if formula.is_Add:
+        return _collected([t for part in formula.args for t in _expanded(part, positions).items()])
+    if formula.is_Mul:
+        return reduce(_multiplied, (_expanded(part, positions) for part in formula.args))
+    if formula.is_Pow and formula.exp.is_Integer and 0 < formula.exp <= 16:
+        return reduce(_multiplied, [_expanded(formula.base, positions)] * formula.exp)
+    raise NotMeasurable(_NOT_LINEAR)
+
+
+def _collected(terms: Sequence[tuple[tuple[int, ...], sympy.Expr]]) -> _Polynomial:
+    parts = defaultdict(list)
+    for monomial, coefficient in terms:
+        parts[tuple(sorted(monomial))].append(coefficient)
+    return {monomial: total for monomial in parts if (total := sympy.Add(*parts[monomial])) != 0}
+
+
+def _multiplied(left: _Polynomial, right: _Polynomial) -> _Polynomial:
+    if len(left) * len(right) > _MOST_TERMS:
+        raise NotMeasurable(f"exact moments stop at {_MOST_TERMS:,} terms in a formula")
+    return _collected([(a + b, left[a] * right[b]) for a, b in product(left, right)])
+
+
+class _Step:
+    """The nonzero entries of the A_j: their places (j, row, column), and their values in time."""
+
+    def __init__(self, formulas: Sequence[sympy.Expr], state: list[sympy.Symbol], process: Process):
+        size, self.laws = len(state), [law for _, law in process.noise]
+        symbols = [*state, *(symbol for symbol, _ in process.noise)]
+        positions = {symbol: position for position, symbol in enumerate(symbols)}
+        terms = []
+        for row, formula in enumerate([*formulas, sympy.S.One]):
+            for monomial, coefficient in _expanded(formula, positions).items():
+                column, *others = [k for k in monomial if k < size] or [size]
+                if others:
+                    raise NotMeasurable(_NOT_LINEAR)
+                terms.append(
+                    (tuple(k - size for k in monomial if k >= size), row, column, coefficient)
+                )
+        monomials = sorted({term[0] for term in terms}, key=lambda each: (len(each), each))
+        gram = [[self._mean(a + b) for b in monomials] for a in monomials]
+        weights = dict(zip(monomials, covariance_factor(gram), strict=True))
+        entries = sorted(
+            (j, row, column, k, weights[monomial][j])
+            for k, (monomial, row, column, _) in enumerate(terms)
+            for j in np.flatnonzero(weights[monomial])
+        )
+        self.places = np.array([entry[:3] for entry in entries])
+        self.coefficients = [(terms[k][3], weight) for *_, k, weight in entries]
+
+    def _mean(self, monomial: tuple[int, ...]) -> float:
+        return math.prod(noise_moment(self.laws[k], n) for k, n in Counter(monomial).items())
+
+    def apply(self, moments: np.ndarray, first: int, stop: int) -> None:
+        chunk = max(_TABLE_ENTRIES // len(self.places), 1)
+        for begin in range(first, stop, chunk):
+            times = np.arange(begin, min(begin + chunk, stop), dtype=float)
+            evaluate, table = on_arrays({TIME: times}), np.empty((len(times), len(self.places)))
+            for column, (coefficient, weight) in zip(table.T, self.coefficients, strict=True):
+                column[:] = evaluate(coefficient) * weight
+            _advance(moments, self.places, table)
+
+
+@jit()
+def _advance(moments: np.ndarray, places: np.ndarray, table: np.ndarray) -> None:
+    size = len(moments)
+    half = np.empty((places[-1, 0] + 1, size, size))
+    for values in table:
+        half[:] = 0
+        for k in range(len(places)):
+            for other in range(size):
+                half[places[k, 0], other, places[k, 1]] += values[k] * moments[places[k, 2], other]
+        moments[:] = 0
+        for k in range(len(places)):
+            for other in range(size):
+                moments[places[k, 1], other] += values[k] * half[places[k, 0], places[k, 2], other]
+
+
+def linear_moments(process: Process, horizons: Sequence[int]) -> Iterator[np.ndarray]:
+    """At each of some increasing horizons, E[v vᵀ] for v = (observed, its total so far, 1)."""
+    sums = [sympy.Dummy() for _ in process.observed]
+    state = [*process.state, *sums]
+    totals = [earlier + now for earlier, now in zip(sums, process.observed, strict=True)]
+    start = _Step([*process.start, *[sympy.S.Zero] * len(sums)], state, process)
+    step = _Step([*process.update, *totals], state, process)
+    readout = np.zeros((2 * len(sums) + 1, len(state) + 1))
+    reading = _Step([*process.observed, *totals], state, process)
+    readout[*reading.places[:, 1:].T] = [float(value) for value, _ in reading.coefficients]
+
+    moments, now = np.zeros((len(state) + 1,) * 2), 1
+    moments[-1, -1] = 1
+    start.apply(moments, 0, 1)
+    for horizon in horizons:
+        with np.errstate(all="ignore"):
+            step.apply(moments, now, horizon)
+            read = readout @ moments @ readout.T
+        now = horizon
+        yield read
