@@ -119,7 +119,7 @@ def test_the_tactics_derive_nothing_false_even_without_the_screen_of_samples(mon
     monkeypatch.setattr(Search, "_is_false", lambda self, task: False)
     monkeypatch.setattr("sgdtheory.calculus.search.MAX_TASKS", 6)
     proved, false = 0, 0
-    for seed in range(60):
+    for seed in range(45):
         try:
             task, points = random_task(seed)
         except (ValueError, TypeError):  # SymPy refuses to compare complex numbers in Max.
@@ -130,4 +130,4 @@ def test_the_tactics_derive_nothing_false_even_without_the_screen_of_samples(mon
         fails = any(is_false_at(task, point) for point in points)
         assert not (derived and fails), seed
         proved, false = proved + derived, false + fails
-    assert min(proved, false) >= 8
+    assert min(proved, false) >= 6

@@ -106,6 +106,7 @@ def anchors(function: sp.Expr, x: sp.Symbol, span: Interval) -> list[sp.Expr]:
     special = [sp.powsimp(function.diff(x)), *sorted(special, key=sp.default_sort_key)]
     others = sorted(function.free_symbols - {x}, key=str)
     points = [bound.value for bound in span.bounds]
+    others += [(low.value + high.value) / 2 for low in span.ends(-1) for high in span.ends(1)]
     points += [*(root for each in special for root in roots(each, x)), sp.S.Zero, sp.S.One, *others]
     inside = (
         point

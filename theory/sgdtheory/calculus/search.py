@@ -16,7 +16,7 @@ from sgdtheory.region import Region
 from sgdtheory.text import to_text
 
 MAX_DEPTH = 10
-MAX_TASKS = 80
+MAX_TASKS = 70
 _MAX_SIZE = 400
 
 Tactic = Callable[[Task], Iterator[Plan]]

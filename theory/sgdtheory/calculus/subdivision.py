@@ -112,7 +112,8 @@ def cut(task: Task) -> Iterator[Plan]:
     if task.piece or len(task.symbols) != 1 or not isinstance(x := task.symbols[0], sp.Symbol):
         return
     span = interval(task.region, x)
-    zeros = [a for a in anchors(task.gap, x, span) if not value_at(task.gap, {x: a}) > 0]
+    numbers = (at for at in anchors(task.gap, x, span) if at.is_number)
+    zeros = [at for at in numbers if not value_at(task.gap, {x: at}) > 0]
     for reach, tail in _CUTS:
         middles = [sp.Rational(round(float(zero) * 64), 64) for zero in zeros]
         cuts = {middle + side * reach for middle in middles for side in (-1, 1)}

@@ -58,7 +58,8 @@ def _by_calculus(condition: sp.Rel, needs: list[sp.Basic], region: Region) -> li
         return None
     known = region.knowing(*(task.condition for task in tasks))
     tasks += [whole.showing(s * whole.gap, whole.strict, known) for s in _SIDES[condition.rel_op]]
-    search, steps = Search(), []
+    search = Search()
+    steps: list[Step] = []
     for task in tasks:
         if (derivation := search.derive(task)) is None:
             return None

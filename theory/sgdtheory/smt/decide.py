@@ -44,7 +44,7 @@ def decide(formulas: tuple[Formula, ...], integers: frozenset[str], work: int) -
         return answer
     if answer.satisfiable and all(answer.model[name].is_Integer for name in whole):
         return answer
-    script += "".join(f"(assert (is_int {name}))" for name in whole)
+    script += "".join(f"(declare-const i{n} Int)(assert (= {n} (to_real i{n})))" for n in whole)
     return _run(script, names, "smt", work // 4)
 
 
