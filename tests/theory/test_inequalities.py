@@ -45,7 +45,7 @@ TRUE = [
     "gamma(x+2) == x*(x+1)*gamma(x); x>0",
     "binomial(n+1,k+1) == binomial(n,k)+binomial(n,k+1); n integer; k integer; k>=0; n>=k+1",
     "1-erf(x) <= exp(-x**2); x>=0",
-    "-log(1-x) <= x+x**2; x<=69/100",
+    "-log(1-x) <= x+x**2; x<=68/100",
     "sin(x)/x > cos(x); x>0; x<pi",
     "x**y+y**x > 9/10; x>=1/10; x<=1; y>=1/10; y<=1",
 ]
