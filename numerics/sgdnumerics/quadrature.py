@@ -118,9 +118,8 @@ def _halves(function: Integrand, start: Callable[[], Any], end: Callable[[], Any
 
 def _half_line(half: _Half) -> tuple[Any, Any]:
     weights, vanishes, integrand = half.probe()
-    last = weights[-4:]
-    if not vanishes and all(last) and all(b / a >= 1 - 1e-12 for a, b in pairwise(last)):
-        return mp.sign(last[-1]) * mp.inf, mp.zero
+    if not vanishes and _diverges(weights, integrand):
+        return mp.sign(weights[-1]) * mp.inf, mp.zero
     if not vanishes and abs(weights[-1]) > max(map(abs, weights)) / 100:
         raise NotMeasurable("the integrand does not die away")
     edges = [0, *(2**depth for depth in range(len(weights)))]
@@ -132,6 +131,15 @@ def _half_line(half: _Half) -> tuple[Any, Any]:
     if mp.isinf(tail.value):
         raise NotMeasurable("the integral converges too slowly, or not at all")
     return tail.value, tail.error + error
+
+
+def _diverges(weights: list[Any], integrand: Integrand) -> bool:
+    """Whether u · integrand keeps growing, also between the probes, where a wave would show."""
+    last = weights[-4:]
+    if not all(last) or any(b / a < 1 - 1e-12 for a, b in pairwise(last)):
+        return False
+    between = (mp.ldexp(1 + step / 41, len(weights) - 4) for step in range(1, 41))
+    return all(u * integrand(u) / last[0] > 0.1 for u in between)
 
 
 def _adaptive(function: Integrand, edges: list[int]) -> tuple[list[Any], Any]:

@@ -11,7 +11,7 @@ from sgdnumerics.estimates import NotMeasurable
 
 EXACT = (int, Fraction)
 MOST_EXACT_BITS = 8192
-LARGEST_ARGUMENT_BITS = 4200
+LARGEST_ARGUMENT_BITS = 2100
 """exp and its relatives take time in proportion to the length of their argument's whole part."""
 
 

@@ -86,7 +86,8 @@ def evaluate(expression: Any) -> Estimate:
     method = "multiprecision evaluation"
     if isinstance(expression, sp.MatrixBase):
         entries = np.array([Formula(entry).at({}) for entry in expression], dtype=object)
-        return Estimate(*(part.reshape(expression.shape) for part in entries.T), method)
+        values, errors = (part.reshape(expression.shape) for part in entries.T)
+        return Estimate(values, errors, method)
     formula = Formula(expression)
     value, error = formula.at({})
     return Estimate(value, error, "quadrature" if formula.workspace.approximations else method)

@@ -19,7 +19,7 @@ def numbers(values: Any, arithmetic: Arithmetic) -> np.ndarray:
     if arithmetic == "float":
         return np.array(values, dtype=float)
     convert = {"multiprecision": as_mpf, "exact": exact}[arithmetic]
-    with mp.workprec(MULTIPRECISION_BITS):
+    with mp.workprec(max(mp.prec, MULTIPRECISION_BITS)):
         return np.array(np.frompyfunc(convert, 1, 1)(np.array(values, dtype=object)), dtype=object)
 
 
@@ -28,5 +28,5 @@ def power(bases: np.ndarray, exponent: Fraction, arithmetic: Arithmetic) -> np.n
         return bases ** int(exponent)
     if arithmetic == "exact":
         raise ValueError(f"the power {exponent} is irrational: use multiprecision arithmetic")
-    with mp.workprec(MULTIPRECISION_BITS):
+    with mp.workprec(max(mp.prec, MULTIPRECISION_BITS)):
         return bases ** numbers(exponent, arithmetic)[()]

@@ -197,7 +197,7 @@ class _System:
         first_loading = [(CONSTANT, HISTORY, HISTORY, first), (CONSTANT, NOISE, ERROR, one)]
         entry = self._assembled(first_loading, 2)[CONSTANT]
         covariance = self._noise_covariance()
-        start = self._in_slot(ERROR, self._vector(np.subtract(model.start, model.theta)))
+        start = self._in_slot(ERROR, self._vector(np.array(model.start) - np.array(model.theta)))
         if variant.initial_history is not None:
             kept = (one - first @ forgetting) @ self._vector(variant.initial_history)
             start = start + self._in_slot(HISTORY, kept)

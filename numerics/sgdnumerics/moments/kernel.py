@@ -65,4 +65,4 @@ def advance(  # noqa: C901
 def compiled_advance() -> Callable[..., None]:
     from sgdnumerics.compiling import jit  # Numba takes most of a second to import.
 
-    return jit()(advance)  # type: ignore[no-any-return]
+    return jit()(advance)

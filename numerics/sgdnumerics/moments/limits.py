@@ -1,6 +1,8 @@
 """Limits of a historical model's moments, by extrapolation in the powers that they expand in."""
 
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from operator import attrgetter
@@ -14,12 +16,16 @@ from sgdnumerics.moments.historical import (
     PLAIN,
     HistoricalMoments,
     Variant,
+    historical_moments,
     stream_historical_moments,
 )
 
 FIRST_FIT, LONGEST = 2**16, 2**22
 MOST_PAIR_STEPS = 4 * 10**7
-TARGET = 1e-7
+TARGET = 2e-7
+WINDOW = 20
+ROUNDING = 2.0**-50
+"""The kernel's compensated sums leave little more than the rounding of the result."""
 
 
 def model_limit(
@@ -29,18 +35,26 @@ def model_limit(
     variant: Variant = PLAIN,
     target: float = TARGET,
 ) -> Estimate:
-    """The limit of what ``read`` takes from the moments. Horizons double until the relative bar
-    meets ``target`` or the work gets too long."""
+    """The limit of what ``read`` takes from the moments; without ``powers`` they are fitted.
+
+    The horizon grows until the relative bar meets ``target`` or the work gets too long.
+    """
     pairs = model.dimension * (model.dimension + 1) // 2
-    horizons = horizons_up_to(min(LONGEST, max(2**12, MOST_PAIR_STEPS // pairs)))
-    values = []
-    for moments in stream_historical_moments(model, horizons, variant=variant):
-        values.append(read(moments))
-        if FIRST_FIT <= moments.steps < horizons[-1] and powers is not None:
-            estimate = extrapolate(horizons[: len(values)], values, powers)
+    doublings = horizons_up_to(min(LONGEST, max(2**12, MOST_PAIR_STEPS // pairs)))
+    if powers is None:
+        moments = historical_moments(model, doublings, variant=variant)
+        return extrapolate(doublings, [read(each) for each in moments])
+    horizons = sorted({*doublings, *(round(each / math.sqrt(2)) for each in doublings)})
+    trace = []
+    for each in stream_historical_moments(model, horizons, variant=variant):
+        trace.append((each.steps, read(each)))
+        if each.steps in doublings and each.steps >= min(FIRST_FIT, doublings[-1]):
+            steps, values = zip(*trace[-WINDOW:], strict=True)
+            errors = [ROUNDING * np.max(abs(value)) for value in values]
+            estimate = extrapolate(steps, values, powers, errors)
             if np.max(estimate.error) <= target * np.max(abs(estimate.value)):
-                return estimate
-    return extrapolate(horizons, values, powers)
+                break
+    return replace(estimate, trace=tuple(pair for pair in trace if pair[0] in doublings))
 
 
 @lru_cache(maxsize=256)

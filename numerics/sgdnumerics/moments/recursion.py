@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +12,10 @@ from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.models import exact
 from sgdnumerics.moments import kernel
 from sgdnumerics.moments.arithmetics import MULTIPRECISION_BITS, Arithmetic, numbers, power
+from sgdnumerics.moments.overshoot import Overshoot, early_overshoot
 
-STEPS_AT_ONCE = 4096
+STEPS_AT_ONCE = 8192
+MOST_CAREFUL_UPDATES = 2 * 10**6
 
 
 @dataclass(frozen=True)
@@ -135,25 +137,63 @@ class _State:
         return places, values.reshape(-1, width)
 
     def advance(self, count: int) -> None:
-        times = numbers(np.arange(self.time, self.time + count), self.arithmetic)
-        schedules = np.empty((count, len(self.schedules)), dtype=self.second.dtype)
-        for column, schedule in enumerate(self.schedules):
-            schedules[:, column] = self._read(schedule, times)
-        advance = kernel.compiled_advance() if self.arithmetic == "float" else kernel.advance
-        advance(self.second, self.carry, schedules, *self.tables)
+        if self.arithmetic != "float":
+            kernel.advance(self.second, self.carry, self._rates(self.time, count), *self.tables)
+        elif self.time <= self._overshoot.steps:
+            count = min(count, self._overshoot.steps + 1 - self.time)
+            self._advance_carefully(count)
+        else:
+            self.second = self.second.astype(float, copy=False)
+            rates = self._rates(self.time, count)
+            kernel.compiled_advance()(self.second, self.carry, rates, *self.tables)
         self.time += count
-        if self.arithmetic == "float" and not np.isfinite(self.second).all():
+        if self.arithmetic == "float" and not np.isfinite(self.second.astype(float)).all():
             raise NotMeasurable(f"the second moments overflow before step {self.time:,}")
 
-    def _read(self, schedule: Schedule, times: np.ndarray) -> Any:
-        if not isinstance(schedule, PowerLaw):
-            return schedule(times)
-        exponent: Fraction = exact(schedule.exponent)
-        return power(times + numbers(schedule.offset, self.arithmetic), -exponent, self.arithmetic)
+    def _advance_carefully(self, count: int) -> None:
+        """Steps of a float run, taken in multiprecision."""
+        bits = self._overshoot.bits
+        if bits > 512:
+            raise NotMeasurable("the second moments overflow, as the first steps overshoot")
+        if self._overshoot.steps * self.second.size > MOST_CAREFUL_UPDATES:
+            raise NotMeasurable(
+                f"the first steps overshoot by a factor of 2^{bits}, which ruins the accuracy; "
+                "give the step size an offset"
+            )
+        with mp.workprec(MULTIPRECISION_BITS + 2 * bits):
+            self.second = numbers(self.second, "multiprecision")
+            rates = self._rates(self.time, count, "multiprecision")
+            tables = [each.astype(object) for each in self.tables]
+            kernel.advance(self.second, 0 * self.second, rates, *tables)
+
+    @cached_property
+    def _overshoot(self) -> Overshoot:
+        places, factors = self.tables[:2]
+        own = factors[:, self.pairs[0] == self.pairs[1]]
+
+        def change_at(time: int) -> np.ndarray:
+            change = np.zeros((*self.second.shape[:2], self.blocks))
+            np.add.at(change, (*places.T[:2],), self._rates(time, 1)[0, places[:, 2:]] * own)
+            return np.nan_to_num(change.transpose(2, 0, 1))
+
+        return early_overshoot(change_at)
+
+    def _rates(self, first: int, count: int, arithmetic: Arithmetic | None = None) -> np.ndarray:
+        """The value of each schedule at each of the next times."""
+        kind = arithmetic or self.arithmetic
+        times = np.arange(first, first + count)
+        rates = np.empty((count, len(self.schedules)), dtype=float if kind == "float" else object)
+        for column, schedule in enumerate(self.schedules):
+            if isinstance(schedule, PowerLaw):
+                shifted = numbers(times, kind) + numbers(schedule.offset, kind)
+                rates[:, column] = power(shifted, -exact(schedule.exponent), kind)
+            else:
+                rates[:, column] = numbers(schedule(numbers(times, self.arithmetic)), kind)
+        return rates
 
     def moments(self) -> Moments:
         size, (rows, columns) = len(self.second), self.pairs
-        table = np.empty((size, size, self.blocks, self.blocks), dtype=self.second.dtype)
+        table = np.empty((size, size, self.blocks, self.blocks), dtype=self.carry.dtype)
         table[:, :, columns, rows] = self.second.transpose(1, 0, 2)
         table[:, :, rows, columns] = self.second
         count = self.size * self.blocks
