@@ -20,8 +20,7 @@ from sgdnumerics.exact import ExactMoments, exact_moments
 from sgdnumerics.extrapolation import extrapolate, horizons_up_to, power_ladder
 from sgdnumerics.models import HistoricalModel, Model, RegressionModel
 from sgdnumerics.simulation import Simulation, Snapshot, process_of, simulate
-from sgdnumerics.simulation.generator import noise_moment
-from sgdnumerics.statistics import mean_test, normality_test, second_moment_test
+from sgdnumerics.statistics import NOISE_KURTOSIS, mean_test, normality_test, second_moment_test
 
 Iterate: TypeAlias = Literal["last", "average"]
 
@@ -92,7 +91,7 @@ def compare(
 
 def kurtosis_bound(model: Model) -> float | None:
     """With historical errors, each projection is a constant plus independent symmetric noises."""
-    return max(3, noise_moment(model.noise, 4)) if isinstance(model, HistoricalModel) else None
+    return max(3, NOISE_KURTOSIS[model.noise]) if isinstance(model, HistoricalModel) else None
 
 
 @lru_cache(maxsize=64)

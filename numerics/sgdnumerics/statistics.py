@@ -7,11 +7,13 @@ Samples have a row for each replicate.
 
 import math
 from itertools import combinations
+from typing import get_args
 
 import numpy as np
 from scipy.special import logsumexp, ndtr
 
 from sgdnumerics.estimates import Estimate, NotMeasurable, StatisticalTest, Value
+from sgdnumerics.models import NoiseLaw
 
 _BETS = 0.5 ** np.arange(1, 13)
 """Each gives a valid test, and their mean is nearly as strong as the best one."""
@@ -22,6 +24,20 @@ _ROUNDING = 1e-10
 _WIDEST_ALLOWANCE = 0.03
 _BAR_IN_STANDARD_ERRORS = 6.5
 _FEWEST_EFFECTIVE_PATHS = 30
+
+
+def noise_moment(law: NoiseLaw, order: int) -> float:
+    """E[x^order] for the law with mean 0 and variance 1."""
+    even = {
+        "gaussian": math.prod(range(1, order, 2)),
+        "uniform": 3 ** (order // 2) / (order + 1),
+        "laplace": math.factorial(order) / 2 ** (order // 2),
+        "rademacher": 1,
+    }
+    return 0.0 if order % 2 else even[law]
+
+
+NOISE_KURTOSIS = {law: noise_moment(law, 4) for law in get_args(NoiseLaw)}
 
 
 def square_p_value(count: int, mean: float, mean_square: float, variance: float) -> float:

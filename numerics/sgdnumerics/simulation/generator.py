@@ -23,17 +23,6 @@ def stream_states(seed: int, first: int, count: int) -> np.ndarray:
     return np.random.Philox(seed, counter=first).random_raw((count, STREAM_WORDS))
 
 
-def noise_moment(law: NoiseLaw, order: int) -> float:
-    """E[x^order] for the law with mean 0 and variance 1."""
-    even = {
-        "gaussian": math.prod(range(1, order, 2)),
-        "uniform": 3 ** (order // 2) / (order + 1),
-        "laplace": math.factorial(order) / 2 ** (order // 2),
-        "rademacher": 1,
-    }
-    return 0.0 if order % 2 else even[law]
-
-
 def _between_one_and_two(word: Node) -> Node:
     return ((word >> (64 - MANTISSA_BITS)) | ONE).as_real()
 

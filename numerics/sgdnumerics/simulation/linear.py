@@ -17,9 +17,9 @@ import sympy
 from sgdnumerics.compiling import jit
 from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.simulation.algorithms import covariance_factor
-from sgdnumerics.simulation.generator import noise_moment
 from sgdnumerics.simulation.process import TIME, Process
 from sgdnumerics.simulation.translation import on_arrays
+from sgdnumerics.statistics import noise_moment
 
 _Polynomial: TypeAlias = dict[tuple[int, ...], sympy.Expr]
 """Coefficients, which may depend on time, by the positions of a monomial's factors."""
