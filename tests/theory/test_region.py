@@ -108,6 +108,17 @@ def test_definedness_looks_inside_sums():
     assert not region.defines(sp.Sum(1 / k, (k, 1, sp.oo)))
 
 
+def test_sums_and_products_take_the_sign_of_their_terms():
+    total, product = sp.Sum(k**-a, (k, 1, n)), sp.Product(1 - c / k, (k, 1, n))
+    assert Region([n >= 1]).implies(relation(total, ">"))
+    assert Region([n >= 0]).implies(relation(total, ">="))
+    assert not Region([n >= 0]).implies(relation(total, ">"))
+    assert not Region([]).implies(relation(total, ">="))
+    assert Region([n >= 0, c < 1]).implies(relation(product, ">"))
+    assert not Region([n >= 0, c <= 1]).implies(relation(product, ">"))
+    assert not Region([n >= 0, c <= 2]).implies(relation(product, ">="))
+
+
 def test_compare_finds_the_special_point_of_a_formula():
     goal = Goal(Equal(sp.Integral(1, (x, 0, c + 1)), (c**2 - 1) / (c - 1)), (c > 0,))
     assert compare(goal, c + 1).witness == {c: 1}

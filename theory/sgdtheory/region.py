@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 
-from sgdtheory import balls
 from sgdtheory.conditions import conjuncts, map_sides, relation
 from sgdtheory.domains import Exists, domain
-from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Setting, Symmetric
-from sgdtheory.notation import Recursion, unfold
+from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Symmetric
+from sgdtheory.notation import substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod
+from sgdtheory.replay import can_replay, is_consistent, sequence_terms
+from sgdtheory.replay import holds_at as holds_at
 from sgdtheory.smt.decide import QUICK, THOROUGH
-from sgdtheory.smt.encoding import Encoding
 from sgdtheory.smt.examples import proposals, simplest
-from sgdtheory.smt.instances import at_value, instances
-from sgdtheory.smt.terms import all_of, negation, when
+from sgdtheory.smt.instances import at_value
+from sgdtheory.smt.problems import encoded
+from sgdtheory.smt.terms import negation
 from sgdtheory.statements import Comparison, Statement
 from sgdtheory.symbols import Point
 
@@ -58,7 +58,7 @@ class Region:
 
     def is_empty(self) -> bool | None:
         """False only with a confirmed example."""
-        if _encoding(self).solve().satisfiable is False:
+        if encoded(self.given, self.facts).solve().satisfiable is False:
             return True
         if self.example() is not None:
             return False
@@ -71,7 +71,7 @@ class Region:
 
     def evaluable(self) -> "Region":
         """The wider region of the hypotheses that values of the symbols decide."""
-        return Region(each for each in self.given if _can_replay(each) and not _sequences(each))
+        return Region(each for each in self.given if can_replay(each) and not sequence_terms(each))
 
     def implies(self, condition: sp.Basic, thorough: bool = False) -> bool:
         """True only when the condition is proved to be defined and true throughout."""
@@ -98,20 +98,20 @@ class Region:
 
     def contains(self, point: Point) -> bool:
         """True only when every hypothesis is confirmed at the point."""
-        return _is_consistent(point) and all(holds_at(each, point) for each in self.given)
+        return is_consistent(point) and all(holds_at(each, point) for each in self.given)
 
     def admits_examples(self, condition: sp.Basic) -> bool:
         """Whether values alone can confirm the hypotheses and refute the condition."""
         everything = sp.Tuple(*self.given, condition)
-        described = {term.func for fact in self.facts for term in _sequences(fact)}
-        return _can_replay(everything) and all(
+        described = {term.func for fact in self.facts for term in sequence_terms(fact)}
+        return can_replay(everything) and all(
             term.func not in described and term.free_symbols <= everything.free_symbols
-            for term in _sequences(everything)
+            for term in sequence_terms(everything)
         )
 
     def factors(self, expression: sp.Expr) -> list[tuple[sp.Expr, int]]:
         """A defined expression as a constant and irreducible factors, with their powers."""
-        encoding = _encoding(self).fork()
+        encoding = encoded(self.given, self.facts)
         constant, factors = encoding.term(unfold(expression)).factors()
         return [(sp.Rational(constant), 1), *((encoding.expression(f), n) for f, n in factors)]
 
@@ -137,42 +137,8 @@ def usable_lemmas(goal: Goal) -> list[Statement]:
     return list(_with_lemmas(goal.given, goal.lemmas)[1])
 
 
-def holds_at(condition: sp.Basic, point: Point) -> bool | None:
-    """The truth of a condition at a point; False where it is undefined."""
-    try:
-        return balls.holds(condition, point)
-    except balls.Undefined:
-        return False
-
-
-def _is_consistent(point: Point) -> bool:
-    """Values are of their symbols' types, and terms of a sequence that coincide are equal."""
-    seen: dict[sp.Basic, sp.Basic] = {}
-    for name, value in point.items():
-        if isinstance(name, AppliedUndef):
-            indices = [index.xreplace(point) for index in name.args]
-            if not all(index.is_Rational for index in indices):
-                return False
-            if seen.setdefault(name.func(*indices), value) != value:
-                return False
-    return all(_fits(name, value) for name, value in point.items())
-
-
-def _fits(name: sp.Basic, value: sp.Basic) -> bool:
-    kinds = ("integer", "positive", "nonnegative", "negative")
-    return all(getattr(value, f"is_{kind}") for kind in kinds if name.assumptions0.get(kind))
-
-
 def _unfolded(condition: sp.Basic) -> sp.Basic:
     return map_sides(condition, unfold)
-
-
-def _sequences(condition: sp.Basic) -> set[sp.Basic]:
-    return set(condition.atoms(AppliedUndef))
-
-
-def _can_replay(condition: sp.Basic) -> bool:
-    return not condition.has(Setting, ForAll, sp.MatrixSymbol, Exists)
 
 
 @lru_cache(maxsize=2000)
@@ -182,7 +148,7 @@ def _with_lemmas(
     region, usable = Region(given), []
     for lemma in lemmas:
         statement = lemma.statement.map(unfold)
-        terms = sorted(_sequences(sp.Tuple(statement.quantity, statement.claimed)), key=str)
+        terms = sorted(sequence_terms(sp.Tuple(statement.quantity, statement.claimed)), key=str)
         # Even a lemma that does not apply says which sequences are meant: their terms are not free.
         region = region.knowing(*map(Exists, terms))
         condition = _as_condition(statement)
@@ -200,47 +166,11 @@ def _as_condition(statement: Statement) -> sp.Basic:
 
 def _rules(condition: sp.Basic, given: tuple[sp.Basic, ...], region: Region) -> Iterator[ForAll]:
     """A lemma on sequences holds at every index in its range, not only at the one it names."""
-    indices = {name for term in _sequences(condition) for name in term.free_symbols}
+    indices = {name for term in sequence_terms(condition) for name in term.free_symbols}
     for index in sorted(indices & condition.free_symbols, key=str):
         scope = [each for each in given if index in each.free_symbols]
         if all(region.implies(each) for each in given if each not in scope):
             yield ForAll(index, sp.And(*scope), condition)
-
-
-@lru_cache(maxsize=2000)
-def _encoding(region: Region) -> Encoding:
-    """Plain hypotheses come first, since the signs that they fix simplify the others."""
-    encoding = Encoding()
-    for condition in [*sorted(region.given, key=_size), *region.facts]:
-        if isinstance(condition, Exists) and isinstance(condition.args[0], AppliedUndef):
-            continue
-        if isinstance(condition, PositiveDefinite):
-            encoding.assume(Exists(condition.args[0] ** -1))
-        encoding.assume(condition)
-    return encoding
-
-
-def _size(condition: sp.Basic) -> int:
-    return sum(1 for _ in sp.preorder_traversal(condition))
-
-
-def _prepared(region: Region, condition: sp.Basic) -> Encoding:
-    """A fresh encoding, with the universal hypotheses taken at the terms that occur."""
-    encoding = _encoding(region).fork()
-    known = (*region.given, *region.facts)
-    occurring = [condition, *(each for each in region.given if not isinstance(each, ForAll))]
-    for rule in (each for each in known if isinstance(each, ForAll)):
-        for scope, conclusion in instances(rule, occurring):
-            if scope.has(sp.Sum, sp.Product, Recursion):
-                continue  # Its domain is a universal condition, which cannot be a premise.
-            with suppress(NoMethod):
-                inside = all_of(*map(encoding.formula, (*domain(scope), scope)))
-                if encoding.proves(inside):
-                    for part in conjuncts([conclusion]):
-                        encoding.assume(part)
-                else:
-                    encoding.learn([when(inside, encoding.formula(conclusion))])
-    return encoding
 
 
 def _implies(region: Region, condition: sp.Basic, work: int) -> bool:
@@ -259,7 +189,7 @@ def _implies(region: Region, condition: sp.Basic, work: int) -> bool:
 @lru_cache(maxsize=20_000)
 def _entails(region: Region, condition: sp.Basic, work: int) -> bool:
     """Whether the formula of a condition follows, leaving aside where the condition is defined."""
-    encoding = _prepared(region, condition)
+    encoding = encoded(region.given, region.facts, condition)
     try:
         formula = encoding.formula(condition)
     except NoMethod:
@@ -270,7 +200,32 @@ def _entails(region: Region, condition: sp.Basic, work: int) -> bool:
             return encoding.solve(work=work).satisfiable is False
         return encoding.proves(formula, work)
 
-    return settled() or (encoding.learn_tangents() and settled())
+    if settled() or (encoding.learn_tangents() and settled()):
+        return True
+    signs = [sign for node in _accumulations(condition) for sign in _signs_by_terms(region, node)]
+    for sign in signs:
+        encoding.assume(sign)
+    return bool(signs) and settled()
+
+
+def _accumulations(condition: sp.Basic) -> list[sp.Expr]:
+    nodes = condition.atoms(sp.Sum, sp.Product)
+    return sorted((node for node in nodes if node.free_symbols <= condition.free_symbols), key=str)
+
+
+@lru_cache(maxsize=2000)
+def _signs_by_terms(region: Region, node: sp.Sum | sp.Product) -> tuple[sp.Basic, ...]:
+    """A finite sum or product of positive terms is positive, and likewise for nonnegative."""
+    variable, first, last = node.limits[-1]
+    if len(node.limits) > 1 or node.has(sp.oo, -sp.oo) or not region.defines(node):
+        return ()
+    index = sp.Dummy(variable.name, integer=True)
+    term = substitute(node.function, {variable: index})
+    inside = region.where(relation(index, ">=", first), relation(index, "<=", last))
+    if not inside.implies(relation(term, ">=")):
+        return ()
+    filled = isinstance(node, sp.Product) or region.implies(relation(last, ">=", first))
+    return (relation(node, ">" if filled and inside.implies(relation(term, ">")) else ">="),)
 
 
 @lru_cache(maxsize=2000)
@@ -285,8 +240,8 @@ def _search(
     if not region.admits_examples(subject):
         return None
     everything = sp.Tuple(*region.given, subject)
-    terms = _sequences(everything)
-    encoding = _encoding(Region(region.given)).fork()
+    terms = sequence_terms(everything)
+    encoding = encoded(region.given, ())
     with suppress(NoMethod):
         encoding.learn([negation(encoding.formula(broken))])
         points = proposals(encoding, sorted(everything.free_symbols | terms, key=str))
