@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
@@ -169,6 +170,16 @@ def _within(algebra: Beyond, main: sp.Expr, error: sp.Expr, f: Expansion) -> Exp
     return algebra.add(_apply(algebra, main, f), bound)
 
 
+def _floor(algebra: Beyond, f: Expansion) -> Expansion:
+    with suppress(NoMethod):
+        large, constant, rest = algebra.split(f)
+        if not large and constant.is_Integer and algebra.relative_bound(rest) < 1:
+            return algebra.collect(
+                [(ONE, constant + min(0, algebra.sign(algebra.leading(rest)[0])))]
+            )
+    return _within(algebra, u - sp.S.Half, sp.S.Half, f)
+
+
 def _enveloped(algebra: Beyond, main: sp.Expr, f: Expansion, side: int, order: int) -> Expansion:
     """Stirling's series, or its derivative: the error is below the first term left out."""
     if side < 0:
@@ -201,8 +212,8 @@ _RULES: dict[type, Callable[..., Expansion]] = {
     sp.cos: lambda algebra, f: _wave(algebra, f, 0),
     sp.sin: lambda algebra, f: _wave(algebra, f, 1),
     sp.Abs: _abs,
-    sp.floor: lambda algebra, f: _within(algebra, u - sp.S.Half, sp.S.Half, f),
-    sp.ceiling: lambda algebra, f: _within(algebra, u + sp.S.Half, sp.S.Half, f),
+    sp.floor: _floor,
+    sp.ceiling: lambda algebra, f: _apply(algebra, -sp.floor(-u), f),
     sp.atan: _smooth(
         sp.atan(u), lambda a, f, side: _apply(a, side * sp.pi / 2 - sp.atan(1 / u), f)
     ),
