@@ -34,6 +34,13 @@ def inverse(matrix: sp.MatrixBase) -> sp.ImmutableMatrix:
     return sp.ImmutableMatrix(_inverted(entries, "the matrix is singular").to_Matrix())
 
 
+def sandwich(matrix: sp.MatrixBase, middle: sp.MatrixBase) -> sp.ImmutableMatrix:
+    """The exact A⁻¹MA⁻ᵀ."""
+    outer, inner = _over_a_field(matrix, middle)
+    outer = _inverted(outer, "the matrix is singular")
+    return sp.ImmutableMatrix((outer * inner * outer.transpose()).to_Matrix())
+
+
 def solve_lyapunov(drift: sp.MatrixBase, source: sp.MatrixBase) -> sp.ImmutableMatrix:
     """The exact X with AX + XAᵀ = C, for A = ``drift`` and C = ``source``.
 

@@ -1,11 +1,13 @@
 """The value of an expression when its vectors and matrices are written out."""
 
+from collections import ChainMap
 from collections.abc import Callable
 from functools import reduce
 from operator import add, mul
+from typing import TypeAlias
 
 import sympy as sp
-from sympy.core.function import Application
+from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Symmetric
@@ -29,6 +31,8 @@ from sgdtheory.symbols import DIMENSION, Point
 LONGEST_RANGE = 2000
 """The most terms that a sum or product of matrices is written out to."""
 
+Values: TypeAlias = ChainMap[sp.Basic, sp.Basic]
+
 
 def at_point(expression: sp.Basic, point: Point) -> sp.Basic:
     """Put the point's values in, and carry out the linear algebra.
@@ -42,7 +46,8 @@ def at_point(expression: sp.Basic, point: Point) -> sp.Basic:
     sizes = [value.rows for key, value in values.items() if is_matrix(key) and is_matrix(value)]
     if sizes:
         values.setdefault(DIMENSION, sp.Integer(min(sizes)))
-    return _value(expression, values)
+    # The point stays behind, since it may draw the values that it lacks on request.
+    return _value(expression, ChainMap(values, point))  # type: ignore[arg-type]
 
 
 def _explicit(value: sp.Basic) -> sp.Basic:
@@ -51,7 +56,7 @@ def _explicit(value: sp.Basic) -> sp.Basic:
     return sp.sympify(value, strict=True)
 
 
-def _value(node: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
+def _value(node: sp.Basic, point: Values) -> sp.Basic:
     if node in point:
         return point[node]
     if isinstance(node, Named):
@@ -73,19 +78,22 @@ def _value(node: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
     return operation(*(_value(argument, point) for argument in node.args))
 
 
-def _scalar(node: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
-    scalars = {key: value for key, value in point.items() if not has_matrices(key)}
-    value = substitute(node, scalars)
-    terms = {key: new for key, new in scalars.items() if isinstance(key, Application)}
-    return value.xreplace(terms)
+def _scalar(node: sp.Basic, point: Values) -> sp.Basic:
+    if node.is_Atom:
+        return node
+    value = substitute(
+        node, {key: point[key] for key in sp.preorder_traversal(node) if key in point}
+    )
+    return value.xreplace({key: point[key] for key in value.atoms(AppliedUndef) if key in point})
 
 
-def _looked_up(node: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
+def _looked_up(node: sp.Basic, point: Values) -> sp.Basic:
     if isinstance(node, Term):
         node = Term(*node.args[:2], *(_value(index, point) for index in node.indices))
-    if node not in point:
-        raise NoMethod(f"{node.name} has no value at this point")
-    return point[node]
+    try:
+        return point[node]
+    except KeyError:
+        raise NoMethod(f"{node} has no value at this point") from None
 
 
 def _integers(first: sp.Basic, last: sp.Basic) -> range:
@@ -94,17 +102,19 @@ def _integers(first: sp.Basic, last: sp.Basic) -> range:
     return range(first, last + 1)
 
 
-def _over_range(node: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
+def _over_range(node: sp.Basic, point: Values) -> sp.Basic:
     *inner, (variable, first, last) = node.limits
     body = node.func(node.function, *inner) if inner else node.function
     first, last = _value(first, point), _value(last, point)
     if isinstance(node, MatrixIntegral | sp.Integral):
         name = sp.Dummy(variable.name, real=True)
-        integrand = _value(body, {**point, variable: name})
+        integrand = _value(body, point.new_child({variable: name}))
         if not is_matrix(integrand):
             return sp.Integral(integrand, (name, first, last))
         return integrand.applyfunc(lambda entry: sp.Integral(entry, (name, first, last)))
-    terms = [_value(body, {**point, variable: sp.Integer(at)}) for at in _integers(first, last)]
+    terms = [
+        _value(body, point.new_child({variable: sp.Integer(at)})) for at in _integers(first, last)
+    ]
     if isinstance(node, MatrixSum):
         return reduce(add, terms, _value(sp.ZeroMatrix(*node.shape), point))
     if isinstance(node, MatrixProduct):
@@ -169,13 +179,13 @@ def matrix_condition(difference: sp.ImmutableMatrix, relation: str) -> Boolean:
     return sp.And(_vanishes(difference - difference.T), *signs)
 
 
-def _condition(node: Boolean, point: dict[sp.Basic, sp.Basic]) -> Boolean:
+def _condition(node: Boolean, point: Values) -> Boolean:
     if isinstance(node, Fixed):
         return sp.true
     if isinstance(node, ForAll):
         variable, inside, condition = node.args
-        members = index_range(variable, _value(inside, {**point, variable: variable}))
-        return sp.And(*(_value(condition, {**point, variable: each}) for each in members))
+        members = index_range(variable, _value(inside, point.new_child({variable: variable})))
+        return sp.And(*(_value(condition, point.new_child({variable: each})) for each in members))
     values = [_value(argument, point) for argument in node.args]
     if isinstance(node, Symmetric):
         return _vanishes(values[0] - values[0].T)

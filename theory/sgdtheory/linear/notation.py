@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
+from sgdtheory.notation import Mean
 from sgdtheory.symbols import DIMENSION
 
 IDENTITY = sp.Identity(DIMENSION)
@@ -117,8 +118,17 @@ class Lyapunov(InertMatrix):
         return tuple(self.args[1].shape)
 
 
+class RandomMatrix(sp.MatrixSymbol):
+    """A matrix that, unlike a plain one, does not come out of an expectation."""
+
+
+def random_matrices(names: str) -> tuple[RandomMatrix, ...]:
+    """Declare random square matrices of any dimension."""
+    return tuple(RandomMatrix(name, DIMENSION, DIMENSION) for name in names.split())
+
+
 class MatrixMean(InertMatrix):
-    """The expectation of a vector or matrix. Vectors inside it are random; matrices are not."""
+    """The expectation of a vector or matrix. As in ``Mean``, vectors inside it are random."""
 
     @property
     def shape(self) -> tuple[sp.Expr, sp.Expr]:
@@ -137,3 +147,13 @@ def is_matrix(expression: sp.Basic) -> bool:
 def has_matrices(expression: sp.Basic) -> bool:
     """Whether a vector or a matrix occurs anywhere in the expression."""
     return any(is_matrix(node) for node in sp.preorder_traversal(expression))
+
+
+def random_parts(expression: sp.Basic) -> set[sp.MatrixExpr]:
+    """The vectors and random matrices that occur outside every expectation."""
+    if isinstance(expression, Mean | MatrixMean):
+        return set()
+    if isinstance(expression, sp.MatrixSymbol | Term):
+        is_random = expression.cols == 1 or isinstance(expression, RandomMatrix)
+        return {expression} if is_random else set()
+    return set().union(*map(random_parts, expression.args))
