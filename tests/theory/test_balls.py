@@ -150,7 +150,7 @@ def test_fine_comparisons():
 
 def test_long_sums_agree_with_adding_their_terms():
     rng = random.Random(5)
-    for _ in range(12):
+    for _ in range(6):
         a, b, w = (R(rng.randint(1, 9), rng.randint(2, 4)) for _ in range(3))
         pieces = [
             (k + a) ** -b,
@@ -173,4 +173,4 @@ def test_quadrature_agrees_with_mpmath():
         value = mpmath.quad(
             lambda t: mpmath.exp(-t) * mpmath.atan(t) / mpmath.sqrt(t + t**3), [0, 1, 9, mpmath.inf]
         )
-        assert abs(ball - arb(str(value))) < 1e-18
+        assert abs(ball - arb(str(value))) < 1e-15

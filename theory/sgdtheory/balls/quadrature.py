@@ -97,10 +97,10 @@ class _Integrand:
         return bool(self.scope.truth(sp.Lt(left, right, evaluate=False)))
 
     def _piece(self, left: sp.Expr, right: sp.Expr) -> arb:
-        ends = [None if end.is_infinite else arb(self.scope.value(end)) for end in (left, right)]
-        middle = _middle(*ends)
+        low, high = (None if e.is_infinite else arb(self.scope.value(e)) for e in (left, right))
+        middle = _middle(low, high)
         # Undefined on a whole interval, and not just at a point, which would do no harm.
-        self.at(middle + arb(0, 2.0**-24) * (1 if None in ends else ends[1] - ends[0]))
+        self.at(middle + arb(0, 2.0**-24) * (1 if low is None or high is None else high - low))
         (start, head), (stop, tail) = self._end(left, middle, 1), self._end(right, middle, -1)
         return head + sum(map(self._quadrature, _stretches(start, stop))) + tail
 

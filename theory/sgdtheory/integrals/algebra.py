@@ -142,7 +142,8 @@ class Shape:
         constant, rest = split.as_independent(x, as_Add=False)
         shape = Shape(constant)
         for factor in sp.Mul.make_args(rest) if rest != 1 else ():
-            shape._take(*factor.as_base_exp(), x)
+            base, power = factor.as_base_exp()
+            shape._take(base, power, x)
         shape.exponent = sp.expand(shape.exponent)
         return shape
 

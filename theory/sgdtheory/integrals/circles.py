@@ -10,7 +10,7 @@ from sgdtheory.proofs import NoMethod
 def by_circle_mean(problem: Problem) -> Solution:
     x, length = problem.x, problem.high - problem.low
     half = (problem.low, problem.high) == (0, sp.pi) and problem.f.xreplace({x: -x}) == problem.f
-    if not (half or length == 2 * sp.pi):
+    if not (half or length == 2 * sp.pi) or not problem.f.has(sp.exp, sp.log):
         raise NoMethod("the range is not a full turn")
     if problem.f.has(sp.log):
         mean = sp.Add(*(_jensen(term, problem) for term in summands(problem.f, x)))

@@ -84,7 +84,7 @@ def posed(integral: sp.Integral, region: Region) -> Problem:
         raise NoMethod("the limits of the integral were not shown to be defined")
     x = sp.Dummy(variable.name, real=True)
     f = sp.Integral(integral.function, *inner) if inner else integral.function
-    return Problem(substitute(f, {variable: x}), x, *ends, region)
+    return Problem(substitute(f, {variable: x}), x, ends[0], ends[1], region)
 
 
 def _oriented(integral: sp.Integral, region: Region) -> Solution:
@@ -101,27 +101,27 @@ def _oriented(integral: sp.Integral, region: Region) -> Solution:
 
 
 def _piecewise(problem: Problem, *, may_change: bool = True) -> Solution:
+    """Without ``may_change`` the integral is already the result of a substitution."""
+    for periodic in (_through(half_angle), _defined(by_circle_mean)) if may_change else ():
+        with suppress(NoMethod, sp.PolynomialError):
+            return periodic(problem)
     if (point := break_point(problem)) is not None:
         halves = [replace(problem, high=point), replace(problem, low=point)]
         return _added(problem, halves, partial(_piecewise, may_change=may_change))
     problem = replace(problem, f=without_kinks(problem.f, problem.inside))
-    direct = [
-        _continuous(method)
-        for method in (by_fourier_transform, by_standard_forms, by_mellin_transform)
-    ]
-    trigonometric = (
-        [_through(half_angle), _through(sine_squared), _defined(by_circle_mean)]
-        if may_change
-        else []
+    direct = map(_continuous, (by_fourier_transform, by_standard_forms, by_mellin_transform))
+    if not may_change:
+        return _first([*direct, _continuous(_divergent)], problem)
+    indirect = (
+        _by_changes,
+        _by_halves,
+        _divergent,
+        _by_symmetry,
+        by_search,
+        _term_by_term,
+        _by_parts,
     )
-    indirect = [_continuous(_by_changes), _by_halves] if may_change else []
-    last = [
-        _continuous(_divergent),
-        *map(_continuous, (_by_symmetry, by_search, _term_by_term, _by_parts)),
-    ]
-    return _first(
-        [*direct, *trigonometric, *indirect, *(last if may_change else last[:1])], problem
-    )
+    return _first([*direct, _through(sine_squared), *map(_continuous, indirect)], problem)
 
 
 def _first(methods: Iterable[Method], problem: Problem) -> Solution:

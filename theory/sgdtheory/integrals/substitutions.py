@@ -38,7 +38,7 @@ def changes(problem: Problem) -> Iterator[Change]:
 
     def to(meaning: sp.Expr, old: sp.Expr, speed: sp.Expr, *ends: sp.Expr) -> Change:
         f = with_signs(_opened, problem.f.xreplace({x: old}) * speed, problem.region)
-        return Change(meaning, [Problem(f, u, *ends, problem.region)])
+        return Change(meaning, [Problem(f, u, ends[0], ends[1], problem.region)])
 
     for base in critical_factors(problem.f, x):
         slope = base.diff(x)

@@ -64,6 +64,9 @@ class Beyond:
         """1 if its modulus tends to infinity, -1 if to zero, and 0 if it is constant."""
         return next(filter(None, (self.sign(weight) for _, weight in monomial.growth)), 0)
 
+    def _compare(self, first: Monomial, second: Monomial) -> int:
+        return self.trend(first / second)
+
     def supremum(self, monomial: Monomial) -> arb:
         """A bound on the modulus of a monomial that does not grow."""
         growth = self.significant(monomial.growth)
@@ -115,7 +118,7 @@ class Beyond:
         for monomial, coefficient in terms:
             totals[monomial] = totals.get(monomial, sp.S.Zero) + coefficient
         exact = {m: c if c.is_Rational else sp.expand_mul(c) for m, c in totals.items()}
-        by_size = functools.cmp_to_key(lambda m, n: self.trend(m / n))
+        by_size = functools.cmp_to_key(self._compare)
         kept = sorted((m for m in exact if not self.ball(exact[m]).is_zero()), key=by_size)
         bounds = [(m, bound) for m, bound in errors if not bound.is_zero()]
         order = max((m for m, _ in bounds), key=by_size, default=None)
