@@ -3,7 +3,7 @@ import pytest
 import sympy as sp
 from sympy import I, Rational, cos, cosh, exp, sin
 
-from sgdtheory.gaussian import FeatureRegression, GaussianLaw, GaussianMean, evaluate_means
+from sgdtheory.gaussian import FeatureRegression, GaussianLaw, evaluate_means, gaussian_mean
 from sgdtheory.proofs import NoMethod
 
 z, u, v, m, w = sp.symbols("z u v m w", real=True)
@@ -75,7 +75,7 @@ def test_reference_limits_with_the_wrong_variance(reference, name):
     ],
 )
 def test_scalar_means(body, mean):
-    assert sp.simplify(evaluate_means(GaussianMean(body, (u, m, w))) - mean) == 0
+    assert sp.simplify(evaluate_means(gaussian_mean(body, (u, m, w))) - mean) == 0
 
 
 def test_correction_is_exact_for_a_singular_covariance():
@@ -94,4 +94,4 @@ def test_correction_is_exact_for_a_singular_covariance():
 @pytest.mark.parametrize("body", [1 / (1 + u**2), exp(u**2), sp.Abs(u), u**1000, sin(sp.sqrt(u))])
 def test_other_formulas_are_declined(body):
     with pytest.raises(NoMethod):
-        evaluate_means(GaussianMean(body, (u, 0, 1)))
+        evaluate_means(gaussian_mean(body, (u, 0, 1)))

@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from scipy.special import roots_hermitenorm
 
 from sgdnumerics.arrays import evaluate_on_arrays
-from sgdnumerics.estimates import Estimate, NotMeasurable
+from sgdnumerics.estimates import Estimate
+from sgdnumerics.gaussians import TOLERANCE, normal_rule, refined
 from sgdnumerics.models import Component, RegressionModel
+from sgdnumerics.statistics import noise_moment
 
-NODE_COUNTS = (16, 24, 36, 54, 82, 124, 186, 280, 420, 630)
-TOLERANCE = 2e-14
-_KURTOSIS = {"gaussian": 3.0, "uniform": 1.8, "laplace": 6.0, "rademacher": 1.0}
 _BLOCK = 2048
 _NEGLIGIBLE = 1e-20
 
@@ -30,32 +28,11 @@ class Nodes:
     scores: np.ndarray
 
 
-def refined(rule: Callable[[int], np.ndarray], counts: tuple[int, ...] = NODE_COUNTS) -> Estimate:
-    """The value of ``rule(nodes per axis)``, once more nodes no longer change it."""
-    with np.errstate(all="ignore"):
-        coarse = rule(counts[0])
-        for count in counts[1:]:
-            fine = rule(count)
-            if not np.isfinite(fine).all():
-                raise NotMeasurable("a moment is undefined, or too large for floating point")
-            change, size = np.abs(fine - coarse), np.abs(fine).max()
-            if change.max() <= 10 * TOLERANCE * size:
-                return Estimate(fine, change + TOLERANCE * size, "Gauss–Hermite quadrature")
-            coarse = fine
-    raise NotMeasurable("the quadrature does not settle: a moment is infinite or oscillates")
-
-
-def normal_rule(count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Nodes and weights for a standard normal variable."""
-    nodes, weights = roots_hermitenorm(count)
-    kept = weights > 1e-200
-    return nodes[kept], weights[kept] / weights.sum()
-
-
 def expectation(
     model: RegressionModel,
     moment: Callable[[Nodes], np.ndarray],
     drawn_variance: Fraction | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Estimate:
     """Add up ``moment`` over blocks of nodes. It may be of degree up to 4 in W.
 
@@ -69,7 +46,7 @@ def expectation(
         blocks = (_blocks(model, component, drawn_sd, count) for component in model.latent)
         return np.asarray(sum(moment(nodes) for each in blocks for nodes in each))
 
-    return refined(rule)
+    return refined(rule, tolerance=tolerance)
 
 
 def features_at(model: RegressionModel, points: np.ndarray) -> np.ndarray:
@@ -117,7 +94,7 @@ def _responses_given(
     centre = fits @ weights
     second, third, fourth = ((fits - centre[:, None]) ** power @ weights for power in (2, 3, 4))
     noise = float(model.response_sd) ** 2
-    fourth = fourth + 6 * second * noise + _KURTOSIS[model.noise] * noise**2
+    fourth = fourth + 6 * second * noise + noise_moment(model.noise, 4) * noise**2
     second = second + noise
     # Without spread, the two outer values get no weight.
     flat = fourth < 1e-290
