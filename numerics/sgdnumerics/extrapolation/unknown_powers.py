@@ -24,6 +24,7 @@ NEGLIGIBLE_SHARE = 1e-7
 LEAST_GAIN = 1e-3
 """A limit is trusted when the fits agree this much better than the last terms do."""
 ROOT_ROUNDING = 1e-9
+WIDEST_HAIR = 4e-3
 
 
 @dataclass(frozen=True)
@@ -146,11 +147,11 @@ def _exponent(horizons: Sequence[int], values: list[Any], noise: list[Any]) -> t
     memory = 1.5 * max(4.0, math.log(horizons[-1]) / spans[-1])
     candidates = []
     if _one_sign(values[recent]):
-        candidates.append((float(slopes[-1]), memory * float(_spread(slopes[-WINDOWS:]))))
+        candidates.append(_with_bar([float(slope) for slope in slopes[::-1][:WINDOWS]], memory))
     if common_ratio(horizons) and blur < 1e-8:
         for fits in _fits(values):
             powers = [math.log(max(abs(fit.ratio), 1e-300)) / spans[-1] for fit in fits]
-            candidates.append((powers[0], memory * _spread(powers) + 1e-5))
+            candidates.append(_with_bar(powers, memory))
     if not candidates:
         raise NotMeasurable("the values keep changing sign")
     value, bar = min(candidates, key=lambda candidate: candidate[1])
@@ -159,6 +160,12 @@ def _exponent(horizons: Sequence[int], values: list[Any], noise: list[Any]) -> t
         raise NotMeasurable("the exponent changes faster and faster")
     conflicts = [abs(other - value) for other, own in candidates if abs(other - value) > bar + own]
     return value, max([bar, *conflicts]) + blur + ROOT_ROUNDING
+
+
+def _with_bar(exponents: list[float], memory: float) -> tuple[float, float]:
+    """The latest exponent. Two powers a hair apart act as one that drifts by the hair squared."""
+    drift = _spread(exponents)
+    return exponents[0], memory * drift + min(3 * math.sqrt(drift), WIDEST_HAIR) + 1e-5
 
 
 def _runs_away(slopes: list[Any], blur: float) -> bool:

@@ -26,7 +26,7 @@ FAR_STAGES = (2**8, 2**10, 2**20)
 """Of the binary logarithm of the index."""
 OPERATIONS = 250_000
 SMALLEST = 1e-60
-FINE_LIMIT, FINE_EXPONENT, GOOD_ENOUGH = 1e-8, 2e-3, 5e-3
+FINE_LIMIT, FINE_EXPONENT, GOOD_ENOUGH = 1e-8, 5e-3, 8e-3
 
 
 @dataclass
