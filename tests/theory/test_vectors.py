@@ -3,7 +3,7 @@ import sympy as sp
 
 from sgdtheory.hypotheses import PositiveSemidefinite, Setting, Symmetric
 from sgdtheory.linear.instances import at_point, matrix_hypothesis_holds
-from sgdtheory.linear.notation import IDENTITY, Fixed, random_matrices, vector_sequences
+from sgdtheory.linear.notation import IDENTITY, Fixed, MatrixMean, random_matrices, vector_sequences
 from sgdtheory.notation import Inner, Mean, Norm
 from sgdtheory.proofs import Disproof, Goal, Proof, attempt
 from sgdtheory.provers.vectors import by_gram
@@ -91,6 +91,10 @@ TRUE = {
     "equation": (
         AtMost(square(x(t + 1)), 2 * square(x(t)) + 2 * square(g)),
         (sp.Eq(x(t + 1), x(t) - g),),
+    ),
+    "unbiased": (
+        AtMost(mean_square(e - eta * z), square(e) - 2 * eta * Inner(e, g) + eta**2 * B),
+        (Fixed(e, g), sp.Eq(MatrixMean(z), g), mean_square(z) <= B),
     ),
     "Jensen": (AtMost(Mean(Norm(e)) ** 2, mean_square(e)), ()),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -119,7 +120,7 @@ def small_instances(goal: Goal) -> Iterator[Point]:
             return
         point = _Instance(scalars, goal, definitions, seed)
         if all(matrix_hypothesis_holds(each, point) for each in constraints) and all(
-            Region().implies(map_sides(rule, lambda side, at=point: at_point(side, at)))
+            Region().implies(map_sides(rule, partial(at_point, point=point)))
             for rule in rules
             if not has_matrices(rule)
         ):

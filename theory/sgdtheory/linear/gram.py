@@ -16,7 +16,7 @@ from sgdtheory.conditions import map_sides, relation
 from sgdtheory.hypotheses import PositiveDefinite, PositiveSemidefinite
 from sgdtheory.linear import words
 from sgdtheory.linear.algebra import Algebra
-from sgdtheory.linear.notation import has_matrices, is_matrix, random_parts
+from sgdtheory.linear.notation import MatrixMean, has_matrices, is_matrix, random_parts
 from sgdtheory.notation import Inner, Mean, Norm, unfold
 from sgdtheory.proofs import NoMethod
 
@@ -35,6 +35,7 @@ class Gram:
         self.meanings: dict[sp.Symbol, sp.Expr] = {}
         self.squares: dict[sp.Symbol, sp.Expr] = {}
         self._symbols: dict[sp.Expr, sp.Symbol] = {}
+        self._averages: dict[sp.MatrixExpr, Vector] = {}
         self._seen: dict[sp.MatrixExpr, None] = {}
 
     def shown(self, node: sp.Basic) -> sp.Basic:
@@ -52,9 +53,14 @@ class Gram:
     def vector(self, node: sp.MatrixExpr) -> Vector:
         polynomial = self.algebra.expand(node)
         self._seen[node] = None
-        if any(ranges for ranges, _ in polynomial):
+        if not any(ranges for ranges, _ in polynomial):
+            terms = polynomial.items()
+            return {self._in_basis(word): self.scalar(each) for (_, word), each in terms}
+        # A sum over an index is one vector.
+        if not isinstance(node, sp.MatAdd):
             return {self._in_basis((node,)): sp.S.One}
-        return {self._in_basis(word): self.scalar(each) for (_, word), each in polynomial.items()}
+        parts = [self.vector(each) for each in node.args]
+        return {u: sum(each.get(u, 0) for each in parts) for part in parts for u in part}
 
     def _in_basis(self, word: words.Word) -> sp.MatrixExpr:
         vector = words.product_of(word, 1)
@@ -62,7 +68,14 @@ class Gram:
             if len(self.basis) == MOST_VECTORS:
                 raise NoMethod(f"there are more than {MOST_VECTORS} vectors")
             self.basis.append(vector)
+            if self._is_random(vector):
+                average = self.algebra.expand(MatrixMean(vector))
+                if not sp.Tuple(*average, *average.values()).has(MatrixMean):
+                    self._averages[vector] = self.vector(MatrixMean(vector))
         return vector
+
+    def _is_random(self, node: sp.Basic) -> bool:
+        return bool(random_parts(node) - self.algebra.fixed)
 
     def entry(self, left: sp.MatrixExpr, right: sp.MatrixExpr) -> sp.Symbol:
         left, right = sorted((left, right), key=self.basis.index)
@@ -117,7 +130,7 @@ class Gram:
 
     def random_symbols(self, node: sp.Basic) -> list[sp.Symbol]:
         present = (each for each in self.meanings if each in node.free_symbols)
-        return [each for each in present if random_parts(self.meanings[each]) - self.algebra.fixed]
+        return [each for each in present if self._is_random(self.meanings[each])]
 
     def mean(self, value: sp.Expr) -> sp.Expr:
         """By linearity, with the factors that are not random taken out."""
@@ -128,8 +141,15 @@ class Gram:
             if rest != 1 and sp.expand_mul(rest) != rest:
                 total += factor * self.mean(rest)
             else:
-                total += factor * (self._symbol(Mean(self.shown(rest))) if rest != 1 else 1)
+                total += factor * (self._monomial_mean(self.shown(rest)) if rest != 1 else 1)
         return total
+
+    def _monomial_mean(self, monomial: sp.Expr) -> sp.Expr:
+        if isinstance(monomial, Inner):
+            for fixed, random in (monomial.args, monomial.args[::-1]):
+                if random in self._averages and not self._is_random(fixed):
+                    return self.inner({fixed: sp.S.One}, self._averages[random])
+        return self._symbol(Mean(monomial))
 
     def matrix_facts(self) -> Iterator[Relational]:
         """What symmetry, operator norms and semidefiniteness say of the vectors that occur."""

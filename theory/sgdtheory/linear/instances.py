@@ -1,10 +1,9 @@
 """The value of an expression when its vectors and matrices are written out."""
 
 from collections import ChainMap
-from collections.abc import Callable
 from functools import reduce
 from operator import add, mul
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -139,7 +138,7 @@ def _function(function: sp.Lambda, matrix: sp.ImmutableMatrix) -> sp.ImmutableMa
     return reduce(add, (function(value) * each for value, each in projections.items()))
 
 
-_OPERATIONS: dict[type, Callable[..., sp.Basic]] = {
+_OPERATIONS: dict[type, Any] = {
     sp.MatAdd: lambda *terms: reduce(add, terms),
     sp.MatMul: lambda *factors: reduce(mul, factors),
     sp.MatPow: _power,

@@ -93,7 +93,7 @@ def _inside(node: sp.Basic, region: Region) -> tuple[tuple[sp.Basic, ...], Regio
     return (substitute(body, {variable: fresh}),), region.where(*finite)
 
 
-def _declared(kind: type, matrix: sp.MatrixExpr, algebra: Algebra) -> bool:
+def _declared(kind: type[sp.Basic], matrix: sp.MatrixExpr, algebra: Algebra) -> bool:
     return any(
         isinstance(fact, kind) and unfold(fact.args[0]) == matrix for fact in algebra.region.given
     )

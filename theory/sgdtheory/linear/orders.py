@@ -96,7 +96,9 @@ def schur_products(
 
 def _is_kernel(kernel: sp.Expr, region: Region) -> bool:
     first, second = eigenvalue(0), eigenvalue(1)
-    above, below, separable = [], [], sp.S.One
+    above: list[sp.Expr] = []
+    below: list[sp.Expr] = []
+    separable = sp.S.One
     for factor in sp.Mul.make_args(kernel):
         base, power = factor.as_base_exp()
         if not (factor.has(first) and factor.has(second)):

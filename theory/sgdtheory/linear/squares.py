@@ -70,7 +70,7 @@ class Reduction:
                 row = list(matrix.row(at))
                 if constrained & set(row) or not self.gap.has(row[at]):
                     continue
-                slopes = [sp.factor(self.gap.diff(entry)) for entry in row]
+                slopes = [sp.factor(self.gap.diff(each) if each.is_Symbol else 0) for each in row]
                 weight = slopes[at]
                 if not all(map(self._is_parameter, slopes)):
                     continue

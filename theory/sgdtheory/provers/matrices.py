@@ -96,7 +96,7 @@ def _identity(statement: Equal, algebra: Algebra, region: Region) -> Iterator[St
     if is_matrix(statement.quantity) != is_matrix(statement.claimed):
         raise NoMethod("one side is a matrix and the other a number")
     if is_matrix(statement.quantity):
-        pairs = block_pairs(statement.quantity, statement.claimed)  # type: ignore[assignment]
+        pairs = block_pairs(statement.quantity, statement.claimed)
     for left, right in pairs:
         if not vanishes(words.minus(algebra.expand(left), algebra.expand(right)), algebra, region):
             raise NoMethod("the two sides have different normal forms")

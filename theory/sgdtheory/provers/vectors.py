@@ -1,6 +1,7 @@
 """Identities and inequalities between norms, inner products and their means, in any dimension."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import sympy as sp
@@ -20,6 +21,7 @@ from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, Ste
 from sgdtheory.provers.solver import refutation
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import Comparison
+from sgdtheory.symbols import Point
 
 MOST_ABSOLUTE_VALUES = 3
 LARGEST_WITNESS = 3
@@ -39,12 +41,12 @@ def by_gram(goal: Goal) -> Outcome:
     reason = "the comparison was neither derived from the Gram matrix nor seen to fail"
     try:
         problem = _Problem(goal, statement)
-        steps = problem.by_squares(thorough=False)
+        steps = problem.by_squares()
     except NoMethod as obstacle:
         return _counterexample(goal, statement) or Open(str(obstacle))
     if steps is None and (disproof := _counterexample(goal, statement)) is not None:
         return disproof
-    steps = steps or problem.by_squares(thorough=True) or problem.by_solver()
+    steps = steps or problem.by_solver()
     if steps is None:
         return Open(reason)
     return Proof((*steps, Step("No step used the dimension, so in every one", goal.statement)))
@@ -104,7 +106,7 @@ class _Problem:
             return list(self.facts)
         return [each for each in self.facts if not self.gram.random_symbols(each)]
 
-    def by_squares(self, thorough: bool) -> list[Step] | None:
+    def by_squares(self) -> list[Step] | None:
         operator = self.target.rel_op
         gap = (self.target.rhs - self.target.lhs) * (-1 if ">" in operator else 1)
         steps = [Step("From an earlier step:", lemma) for lemma in self.lemmas]
@@ -121,7 +123,7 @@ class _Problem:
             reduction = Reduction(case, self._relevant_facts(), self.gram, self.region)
             reduction.run()
             last = relation(reduction.gap, operator.replace("<", ">"))
-            if not self._follows(reduction.facts, last, thorough):
+            if not self._follows(reduction.facts, last, thorough=True):
                 return None
             if number == 0:
                 steps += self._account(case, reduction, last)
@@ -156,7 +158,8 @@ class _Problem:
 
 def _counterexample(goal: Goal, statement: Comparison) -> Disproof | None:
     """Explicit vectors that break the goal. Each random vector is taken to be constant."""
-    given = Region(goal.given).given
+    region = Region.of(goal)
+    given = (*region.given, *region.facts)
     everything = sp.Tuple(statement.quantity, statement.claimed, *given)
     if everything.has(Setting, ForAll):
         return None
@@ -165,8 +168,8 @@ def _counterexample(goal: Goal, statement: Comparison) -> Disproof | None:
     for size in range(1, min(len(letters), LARGEST_WITNESS) + 1):
         layout = {each: _unknown(each, vectors, size) for each in letters}
         try:
-            region = Region(map(lambda each, at=layout: _written_out(each, at), given))
-            explicit = statement.map(lambda side, at=layout: at_point(side, at))
+            region = Region(_written_out(each, layout) for each in given)
+            explicit = statement.map(partial(at_point, point=layout))
         except NoMethod:
             return None
         found = region.counterexample(explicit.as_condition())
@@ -191,7 +194,7 @@ def _unknown(letter: sp.MatrixExpr, vectors: list[sp.MatrixExpr], size: int) -> 
 
 
 def _disproof(
-    explicit: Goal, found: dict[sp.Basic, sp.Basic], layout: dict[sp.Basic, sp.Basic], random: bool
+    explicit: Goal, found: Point, layout: dict[sp.Basic, sp.Basic], random: bool
 ) -> Disproof | None:
     coordinates = {
         name: found.get(name, sp.S.Zero) for each in layout.values() for name in each.free_symbols
