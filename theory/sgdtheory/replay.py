@@ -40,4 +40,4 @@ def sequence_terms(condition: sp.Basic) -> set[sp.Basic]:
 
 
 def can_replay(condition: sp.Basic) -> bool:
-    return not condition.has(Setting, ForAll, sp.MatrixSymbol, Exists)
+    return not condition.has(Setting, ForAll, sp.MatrixSymbol, sp.ZeroMatrix, Exists)
