@@ -19,7 +19,8 @@ from sgdnumerics.estimates import Estimate, NotMeasurable, StatisticalTest
 from sgdnumerics.exact import ExactMoments, exact_moments
 from sgdnumerics.extrapolation import extrapolate, horizons_up_to, power_ladder
 from sgdnumerics.models import HistoricalModel, Model, RegressionModel
-from sgdnumerics.simulation import Simulation, Snapshot, process_of, simulate
+from sgdnumerics.moments.limits import average_powers, last_iterate_powers
+from sgdnumerics.simulation import Process, Simulation, Snapshot, process_of, simulate
 from sgdnumerics.statistics import NOISE_KURTOSIS, mean_test, normality_test, second_moment_test
 
 Iterate: TypeAlias = Literal["last", "average"]
@@ -45,6 +46,18 @@ def average_covariance(
 ) -> Estimate:
     """The limit of T · E[ē ēᵀ]. ``normal`` adds a test of the limit law."""
     return _linked(model, "average", seed, effort, normal)
+
+
+def process_limit(process: Process, seed: int, effort: float = 1) -> Estimate:
+    """The limit of E[x xᵀ], for the observed part x of any linear update."""
+    horizons = horizons_up_to(_LONGEST)
+    limit = extrapolate(horizons, [each.last for each in exact_moments(process, horizons)])
+    simulated = simulate(process, HORIZONS, int(PATHS * effort), seed, keep=True).snapshots
+    tests = tuple(
+        second_moment_test(seen.last.samples, truth.last, subject=f"the state at T = {truth.steps}")
+        for seen, truth in zip(simulated, exact_moments(process, HORIZONS), strict=True)
+    )
+    return replace(limit, method=f"exact moments, then {limit.method}", tests=tests)
 
 
 def _linked(model: Model, iterate: Iterate, seed: int, effort: float, normal: bool) -> Estimate:
@@ -76,7 +89,7 @@ def compare(
 ) -> tuple[StatisticalTest, ...]:
     """Tests at each horizon where the tails are light enough, which the last must be."""
     tests, kurtosis = [], kurtosis_bound(model)
-    light = _light_tailed(model, tuple(each.steps for each in exact))
+    light = light_tailed(model, tuple(each.steps for each in exact))
     if not light[-1]:
         raise NotMeasurable("rare paths carry the moments, so a simulation cannot test them")
     for snapshot, truth, testable in zip(snapshots, exact, light, strict=True):
@@ -95,7 +108,8 @@ def kurtosis_bound(model: Model) -> float | None:
 
 
 @lru_cache(maxsize=64)
-def _light_tailed(model: Model, horizons: tuple[int, ...]) -> list[bool]:
+def light_tailed(model: Model, horizons: tuple[int, ...]) -> list[bool]:
+    """Where the exact fourth moments allow a sample's own variance into a test."""
     if isinstance(model, HistoricalModel):
         return [True] * len(horizons)
     variations = regression.log10_variation(model, horizons)
@@ -119,6 +133,13 @@ def _regression_limits(model: RegressionModel) -> dict[Iterate, Estimate]:
         "last": extrapolate(horizons, [each.steps**alpha * each.last for each in exact], powers),
         "average": extrapolate(horizons, [each.steps * each.average for each in exact], powers),
     }
+
+
+def correction_powers(model: Model, iterate: Iterate) -> list[Fraction]:
+    """The powers of 1/T by which the scaled second moment approaches its limit."""
+    if isinstance(model, RegressionModel):
+        return _powers(model)
+    return average_powers(model) if iterate == "average" else last_iterate_powers(model)
 
 
 def _powers(model: RegressionModel) -> list[Fraction]:
