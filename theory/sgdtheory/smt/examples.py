@@ -57,5 +57,5 @@ def _height(value: sp.Expr) -> float:
 def _plainer(value: sp.Expr) -> list[sp.Rational]:
     near = Fraction(str(value if value.is_Rational else value.evalf(40)))
     rounded = [sp.Rational(near.limit_denominator(10**digits)) for digits in (0, 1, 2, 3, 6, 12)]
-    options = dict.fromkeys([*_SIMPLE, *rounded])
+    options = dict.fromkeys([*_VARIED, sp.Rational(-3, 2), *rounded])
     return sorted((option for option in options if _height(option) < _height(value)), key=_height)
