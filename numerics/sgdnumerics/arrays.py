@@ -16,6 +16,14 @@ _FOLDS: dict[type, Callable[[Any, Any], Any]] = {
     sp.Mul: mul,
     sp.Min: np.minimum,
     sp.Max: np.maximum,
+    sp.Heaviside: np.heaviside,
+    sp.And: np.logical_and,
+    sp.Or: np.logical_or,
+    sp.Lt: np.less,
+    sp.Le: np.less_equal,
+    sp.Gt: np.greater,
+    sp.Ge: np.greater_equal,
+    sp.Eq: np.equal,
 }
 _SAME_NAME = "exp log sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh sign floor"
 _FUNCTIONS: dict[type, Callable[[Any], Any]] = {
@@ -38,6 +46,11 @@ def evaluate_on_arrays(formula: sp.Expr, values: Mapping[sp.Symbol, Any]) -> np.
 def _value(formula: sp.Expr, values: Mapping[sp.Symbol, Any]) -> Any:
     if formula in values:
         return values[formula]
+    if formula is sp.true:
+        return True
+    if isinstance(formula, sp.Piecewise):
+        cases = [[_value(part, values) for part in case] for case in formula.args]
+        return np.select([when for _, when in cases], [value for value, _ in cases], np.nan)
     if formula.is_number:
         return float(formula) if formula.is_real else complex(formula)
     parts = [_value(part, values) for part in formula.args]

@@ -12,6 +12,9 @@ from sgdnumerics.moments import stream_historical_moments
 from sgdnumerics.simulation import Process
 from sgdnumerics.simulation.linear import linear_moments
 
+_MOST_WORK = 2 * 10**10
+"""Steps times the cost of one, for a run of some minutes."""
+
 
 @dataclass(frozen=True)
 class ExactMoments:
@@ -26,29 +29,40 @@ class ExactMoments:
     def mse(self) -> float:
         return float(np.trace(self.last))
 
+    @property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite([self.last, self.average]).all())
+
 
 def exact_moments(subject: Model | Process, horizons: Sequence[int]) -> list[ExactMoments]:
-    """The moments at increasing horizons. Raises NotMeasurable if there are none, or on overflow."""
+    """The moments at increasing horizons. They are not finite where they overflow."""
     with np.errstate(all="ignore"):
-        found = list(_moments(subject, horizons))
-    for each in found:
-        if not np.isfinite([each.last, each.average]).all():
-            raise NotMeasurable(f"the second moments overflow by step {each.steps:,}")
-    return found
+        if isinstance(subject, HistoricalModel):
+            return list(_historical(subject, horizons))
+        if isinstance(subject, RegressionModel):
+            found = regression.exact_moments(subject, horizons)
+            return [ExactMoments(each.steps, each.mean, each.last, each.average) for each in found]
+        return list(_linear(subject, horizons))
 
 
-def _moments(subject: Model | Process, horizons: Sequence[int]) -> Iterator[ExactMoments]:
-    if isinstance(subject, HistoricalModel):
-        for scaled in stream_historical_moments(subject, horizons):
-            steps, alpha = scaled.steps, float(subject.step.alpha)
-            yield ExactMoments(
-                steps, scaled.mean, scaled.last / steps**alpha, scaled.average / steps
-            )
-    elif isinstance(subject, RegressionModel):
-        for each in regression.exact_moments(subject, horizons):
-            yield ExactMoments(each.steps, each.mean, each.last, each.average)
-    else:
-        size = len(subject.observed)
-        for steps, joint in zip(horizons, linear_moments(subject, horizons), strict=True):
-            average = joint[size:-1, size:-1] / steps**2
-            yield ExactMoments(steps, joint[:size, -1], joint[:size, :size], average)
+def _historical(model: HistoricalModel, horizons: Sequence[int]) -> Iterator[ExactMoments]:
+    decouples = np.array_equal(model.H, np.transpose(model.H))
+    work = (model.dimension + 1) ** 2 if decouples else model.dimension**3
+    if work * horizons[-1] > _MOST_WORK:
+        raise NotMeasurable(f"exact moments stop at {_MOST_WORK // work:,} steps at this size")
+    stream, lost = stream_historical_moments(model, horizons), np.full(np.shape(model.H), np.inf)
+    for steps in horizons:
+        try:
+            scaled = next(stream)
+        except (NotMeasurable, StopIteration):  # It ends at the first overflow.
+            yield ExactMoments(steps, lost[0], lost, lost)
+        else:
+            last = scaled.last / float(steps) ** float(model.step.alpha)
+            yield ExactMoments(steps, scaled.mean, last, scaled.average / steps)
+
+
+def _linear(process: Process, horizons: Sequence[int]) -> Iterator[ExactMoments]:
+    size = len(process.observed)
+    for steps, joint in zip(horizons, linear_moments(process, horizons), strict=True):
+        average = joint[size:-1, size:-1] / steps**2
+        yield ExactMoments(steps, joint[:size, -1], joint[:size, :size], average)

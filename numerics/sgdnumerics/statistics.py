@@ -40,11 +40,12 @@ def noise_moment(law: NoiseLaw, order: int) -> float:
 NOISE_KURTOSIS = {law: noise_moment(law, 4) for law in get_args(NoiseLaw)}
 
 
-def square_p_value(count: int, mean: float, mean_square: float, variance: float) -> float:
-    """Whether Y ≥ 0 has mean 1, from the sample means of Y and Y² and a bound on its variance.
+def square_p_value(count: int, mean: float, mean_square: float, kurtosis: float | None) -> float:
+    """Whether Y = y² has mean 1, from the sample means of Y and Y², and a bound on E Y².
 
     An excess is judged by Fan's inequality, which needs no moments. A shortfall is judged by
-    Bennett's, which needs the bound, since rare paths could otherwise carry the mean.
+    Bennett's, which needs the bound, since rare paths could otherwise carry the mean. Without
+    one, twice the sample's variance stands in, and that is no longer a guarantee.
     """
     excess, spread = mean - 1, mean_square - 2 * mean + 1
     if not math.isfinite(spread):
@@ -52,6 +53,7 @@ def square_p_value(count: int, mean: float, mean_square: float, variance: float)
     if excess > 0:
         evidence = _mixed(count * (_BETS * excess + (np.log1p(-_BETS) + _BETS) * spread))
     else:
+        variance = max(kurtosis - 1, 2) if kurtosis else 2 * max(mean_square - mean**2, 2)
         ratio = -excess / variance
         evidence = count * variance * ((1 + ratio) * math.log1p(ratio) - ratio)
     return _two_sided(evidence)
@@ -65,8 +67,8 @@ def _two_sided(log_evidence: float) -> float:
     return min(1.0, 2 * math.exp(-max(log_evidence, 0)))
 
 
-def _smallest(p_values: list[float]) -> float:
-    """Bonferroni's bound."""
+def bonferroni(p_values: list[float]) -> float:
+    """The p-value of the worst of several tests."""
     return min(1.0, len(p_values) * min(p_values, default=1.0))
 
 
@@ -93,21 +95,19 @@ def second_moment_test(
     """Whether E[x xᵀ] is ``exact``. ``kurtosis`` bounds E y⁴/(E y²)² for each projection y of x.
 
     For sums of independent symmetric noises it is at most 3 or their own, whichever is larger.
-    Without a bound, twice the sample's variance of y² stands in, which rare paths can fool.
     """
     columns, p_values, ratios = _columns(samples), [], [1.0]
     directions, flat = _directions(exact)
     for direction in directions:
         squares = (direction @ columns) ** 2
         mean, mean_square = squares.mean(), squares @ squares / len(squares)
-        variance = max(kurtosis - 1, 2) if kurtosis else 2 * max(mean_square - mean**2, 2)
-        p_values.append(square_p_value(len(squares), mean, mean_square, variance))
+        p_values.append(square_p_value(len(squares), mean, mean_square, kurtosis))
         ratios.append(mean)
     for direction in flat:  # Markov's inequality
         p_values.append(_ROUNDING / max(np.mean((direction @ columns) ** 2), _ROUNDING))
     gap = max(abs(ratio - 1) for ratio in ratios)
     detail = f"{len(samples):,} paths; the largest relative gap in any direction is {gap:.2%}"
-    return StatisticalTest(f"{subject} has the exact second moments", _smallest(p_values), detail)
+    return StatisticalTest(f"{subject} has the exact second moments", bonferroni(p_values), detail)
 
 
 def mean_test(
@@ -124,7 +124,7 @@ def mean_test(
         p_values.append(_two_sided(_mixed(count * (bets * gap - bets**2 * spread / 6))))
         gaps.append(gap * math.sqrt(count / variance))
     detail = f"{count:,} paths; the largest gap in any direction is {max(gaps):.1f} standard errors"
-    return StatisticalTest(f"{subject} has the exact mean", _smallest(p_values), detail)
+    return StatisticalTest(f"{subject} has the exact mean", bonferroni(p_values), detail)
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
@@ -159,7 +159,7 @@ def normality_test(
         found.append((distance, allowed))
     if not found:
         raise NotMeasurable(f"{subject} does not vary, so its normality cannot be tested")
-    p_value = _smallest([_two_sided(2 * count * max(d - a, 0) ** 2) for d, a in found])
+    p_value = bonferroni([_two_sided(2 * count * max(d - a, 0) ** 2) for d, a in found])
     distance, allowed = np.max(found, axis=0)
     # With a wide allowance, a pass says something only if the sample does not lean on it.
     if min(allowed, distance) > _WIDEST_ALLOWANCE and p_value > 1e-12:

@@ -19,3 +19,9 @@ from .results import read_results as read_results
 from .runner import run as run
 from .settings import Settings as Settings
 from .verdicts import Verdict as Verdict
+from .models.prediction import Prediction as Prediction
+from .models.prediction import predict as predict
+from .models.reading import read_model as read_model
+from .models.sampling import Simulated as Simulated
+from .models.sampling import simulate as simulate
+from .models.subjects import Process as Process

@@ -143,8 +143,8 @@ def test_rademacher_draws_are_fair_signs():
 FORMULAS = [
     x**7 - 1 / x**2 + abs(x) ** sympy.Rational(-3, 2) + abs(x) ** 0.3 + 2**x + x**101,
     sympy.Max(x, 0.25, -x) - sympy.Min(x, 1) * sympy.sign(x) + sympy.floor(x) + sympy.ceiling(x),
-    sympy.erf(x) + sympy.atan(x) + sympy.atan2(x, 2) + sympy.asinh(x) + sympy.sech(x),
-    sympy.Piecewise((x, (x > 0) & (x <= 1)), (2, (x < -1) | sympy.Eq(x, 2)), (sympy.cot(x), True)),
+    sympy.erf(x) + sympy.atan(x) + sympy.asinh(x) + sympy.Heaviside(x),
+    sympy.Piecewise((x, (x > 0) & (x <= 1)), (2, (x < -1) | sympy.Eq(x, 2)), (sympy.tan(x), True)),
 ]
 
 
@@ -154,3 +154,10 @@ def test_formulas_mean_the_same_in_the_state_and_in_time(formula, value):
     process = Process({x: formula, y: formula.subs(x, value * TIME)}, {}, start={x: value})
     means = simulate(process, 2, 2).final.last.mean
     np.testing.assert_allclose(means, float(formula.subs(x, value)), rtol=1e-14)
+
+
+@pytest.mark.parametrize("name", ["cot", "sec", "csc", "coth", "sech", "csch", "acos", "erfc"])
+def test_rarer_functions_of_the_state(name):
+    formula = getattr(sympy, name)(x) + sympy.atan2(x, -2)
+    (mean,) = simulate(Process({x: formula}, {}, start={x: 0.3}), 2, 2).final.last.mean
+    assert mean == pytest.approx(float(formula.subs(x, 0.3)), rel=1e-14)

@@ -18,7 +18,7 @@ from sgdnumerics.compiling import jit
 from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.simulation.algorithms import covariance_factor
 from sgdnumerics.simulation.process import TIME, Process
-from sgdnumerics.simulation.translation import on_arrays
+from sgdnumerics.simulation.tracing import schedule_table
 from sgdnumerics.statistics import noise_moment
 
 _Polynomial: TypeAlias = dict[tuple[int, ...], sympy.Expr]
@@ -81,7 +81,8 @@ class _Step:
             for j in np.flatnonzero(weights[monomial])
         )
         self.places = np.array([entry[:3] for entry in entries])
-        self.coefficients = [(terms[k][3], weight) for *_, k, weight in entries]
+        self.coefficients = [terms[entry[3]][3] for entry in entries]
+        self.weights = np.array([entry[4] for entry in entries])
 
     def _mean(self, monomial: tuple[int, ...]) -> float:
         return math.prod(noise_moment(self.laws[k], n) for k, n in Counter(monomial).items())
@@ -89,11 +90,8 @@ class _Step:
     def apply(self, moments: np.ndarray, first: int, stop: int) -> None:
         chunk = max(_TABLE_ENTRIES // len(self.places), 1)
         for begin in range(first, stop, chunk):
-            times = np.arange(begin, min(begin + chunk, stop), dtype=float)
-            evaluate, table = on_arrays({TIME: times}), np.empty((len(times), len(self.places)))
-            for column, (coefficient, weight) in zip(table.T, self.coefficients, strict=True):
-                column[:] = evaluate(coefficient) * weight
-            _advance(moments, self.places, table)
+            table = schedule_table(self.coefficients, begin, min(begin + chunk, stop))
+            _advance(moments, self.places, table * self.weights)
 
 
 @jit()
@@ -120,7 +118,7 @@ def linear_moments(process: Process, horizons: Sequence[int]) -> Iterator[np.nda
     step = _Step([*process.update, *totals], state, process)
     readout = np.zeros((2 * len(sums) + 1, len(state) + 1))
     reading = _Step([*process.observed, *totals], state, process)
-    readout[*reading.places[:, 1:].T] = [float(value) for value, _ in reading.coefficients]
+    readout[*reading.places[:, 1:].T] = reading.coefficients
 
     moments, now = np.zeros((len(state) + 1,) * 2), 1
     moments[-1, -1] = 1

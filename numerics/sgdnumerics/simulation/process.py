@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, get_args
 
 import sympy
@@ -65,9 +66,10 @@ def _check_symbols(update: Mapping, noise: Mapping, start: Mapping) -> None:
 def _formulas(
     role: str, entries: Iterable[Any], known: set[sympy.Symbol], timed: bool = False
 ) -> tuple[sympy.Expr, ...]:
-    formulas = [sympy.sympify(entry, strict=True) for entry in entries]
-    if not formulas or not all(isinstance(formula, sympy.Expr) for formula in formulas):
-        raise ValueError(f"{role} must hold one or more scalar formulas")
+    listed = list(entries)
+    if not listed or not all(isinstance(x, sympy.Expr | Real) for x in listed):
+        raise ValueError(f"{role} must hold one or more numbers or scalar SymPy formulas")
+    formulas = [sympy.sympify(entry, strict=True) for entry in listed]
     others = sympy.Tuple(*formulas).free_symbols - known
     if unknown := sorted(str(symbol) for symbol in others if not (timed and str(symbol) == "t")):
         raise ValueError(f"{role} cannot use {', '.join(unknown)}")

@@ -142,7 +142,7 @@ def _total(
             total = [a + b for a, b in zip(total, result, strict=True)] if total else result
         counted(result[0].last.count)
     for snapshot in total:
-        if not np.isfinite([snapshot.last.mse_se, snapshot.average.mse_se]).all():
+        if not (snapshot.last.is_finite and snapshot.average.is_finite):
             raise Overflow(f"the paths' fourth moments overflowed float64 at step {snapshot.steps}")
     return tuple(total)
 

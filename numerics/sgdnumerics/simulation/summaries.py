@@ -30,6 +30,11 @@ class SampleMoments:
         return SampleMoments(*(vars(self)[name] + value for name, value in vars(other).items()))
 
     @property
+    def is_finite(self) -> bool:
+        with np.errstate(all="ignore"):
+            return bool(np.isfinite(self.mse_se))
+
+    @property
     def samples(self) -> np.ndarray:
         """A row for each replicate."""
         return np.concatenate(self.kept)

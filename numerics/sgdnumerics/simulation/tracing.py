@@ -1,5 +1,6 @@
 """A process as two programs, one for its start and one for its step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 import numpy as np
 import sympy
 
+from sgdnumerics.arrays import evaluate_on_arrays
 from sgdnumerics.simulation.generator import STREAM_WORDS, Stream
 from sgdnumerics.simulation.process import TIME, Process
 from sgdnumerics.simulation.program import Node, Program, Recorder
-from sgdnumerics.simulation.translation import Translator, on_arrays, real_number
+from sgdnumerics.simulation.translation import Translator, real_number
 
 
 @dataclass(frozen=True)
@@ -22,14 +24,20 @@ class Stage:
     schedules: tuple[sympy.Expr, ...]
 
     def table(self, first: int, stop: int) -> np.ndarray:
-        """The schedules, with a row for each time."""
-        times = np.arange(first, stop, dtype=float)
-        evaluate = on_arrays({TIME: times})
-        table = np.empty((len(times), len(self.schedules)))
-        for column, schedule in zip(table.T, self.schedules, strict=True):
-            with np.errstate(all="ignore"):
-                column[:] = evaluate(schedule)
-        return table
+        return schedule_table(self.schedules, first, stop)
+
+
+def schedule_table(schedules: Sequence[sympy.Expr], first: int, stop: int) -> np.ndarray:
+    """Formulas in time alone, with a row for each time."""
+    times = np.arange(first, stop, dtype=float)
+    table = np.empty((len(times), len(schedules)))
+    with np.errstate(all="ignore"):
+        for column, schedule in zip(table.T, schedules, strict=True):
+            values = evaluate_on_arrays(schedule, {TIME: times})
+            if np.iscomplexobj(values):
+                raise ValueError(f"{schedule} is not real")
+            column[:] = values
+    return table
 
 
 @dataclass(frozen=True)

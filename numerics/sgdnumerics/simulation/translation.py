@@ -1,7 +1,7 @@
-"""SymPy formulas as arithmetic, on NumPy arrays or on the nodes of a program."""
+"""SymPy formulas as arithmetic, on the nodes of a program."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
@@ -45,17 +45,17 @@ def real_number(formula: sympy.Expr) -> float:
 class Translator:
     """Evaluates formulas, each shared part once. ``leaf`` gives the value of a part, or None."""
 
-    def __init__(self, leaf: Callable[[sympy.Basic], Any]) -> None:
+    def __init__(self, leaf: Callable[[sympy.Basic], Node | None]) -> None:
         self._leaf = leaf
-        self._values: dict[sympy.Basic, Any] = {}
+        self._values: dict[sympy.Basic, Node] = {}
 
-    def __call__(self, formula: sympy.Basic) -> Any:
+    def __call__(self, formula: sympy.Basic) -> Node:
         if formula not in self._values:
             value = self._leaf(formula)
             self._values[formula] = self._compound(formula) if value is None else value
         return self._values[formula]
 
-    def _compound(self, formula: sympy.Basic) -> Any:
+    def _compound(self, formula: sympy.Basic) -> Node:
         kind, parts = formula.func, formula.args
         if formula.is_Add:
             return self._sum(parts)
@@ -75,14 +75,14 @@ class Translator:
             return self._cases(parts)
         return _call(kind.__name__, *map(self, parts if formula.is_Function else ()))
 
-    def _sum(self, terms: tuple[sympy.Expr, ...]) -> Any:
+    def _sum(self, terms: tuple[sympy.Expr, ...]) -> Node:
         total = self(terms[0])
         for term in terms[1:]:
             negated = term.is_Mul and term.args[0] is sympy.S.NegativeOne
             total = total - self(-term) if negated else total + self(term)
         return total
 
-    def _power(self, base: sympy.Expr, exponent: sympy.Expr) -> Any:
+    def _power(self, base: sympy.Expr, exponent: sympy.Expr) -> Node:
         if base.is_number and base.is_positive:
             return self(sympy.exp(exponent * sympy.log(base), evaluate=False))
         if not (2 * exponent).is_Integer or abs(exponent) > _LARGEST_UNROLLED_POWER:
@@ -91,60 +91,34 @@ class Translator:
         power = reduce(operator.mul, [factor] * abs(exponent.p))
         return power if exponent > 0 else 1 / power
 
-    def _cases(self, cases: tuple[Any, ...]) -> Any:
+    def _cases(self, cases: tuple[Any, ...]) -> Node:
         if cases[-1].cond is not sympy.true:
             raise ValueError("a Piecewise formula must end with the condition True")
         value = self(cases[-1].expr)
         for formula, condition in reversed(cases[:-1]):
-            value = _choose(self(condition), self(formula), value)
+            value = self(condition).choose(self(formula), value)
         return value
 
 
-def _choose(condition: Any, if_true: Any, if_false: Any) -> Any:
-    if isinstance(condition, Node):
-        return condition.choose(if_true, if_false)
-    return np.where(condition, if_true, if_false)
-
-
-def _keeping_nan(value: Any, left: Any, right: Any) -> Any:
+def _keeping_nan(value: Node, left: Node, right: Node) -> Node:
     """A comparison with NaN is false, so choosing alone would hide a path that has failed."""
-    return _choose((left <= left) & (right <= right), value, left + right)
+    return ((left <= left) & (right <= right)).choose(value, left + right)
 
 
-def _smaller(left: Any, right: Any) -> Any:
-    return _keeping_nan(_choose(left < right, left, right), left, right)
+def _smaller(left: Node, right: Node) -> Node:
+    return _keeping_nan((left < right).choose(left, right), left, right)
 
 
-def _larger(left: Any, right: Any) -> Any:
-    return _keeping_nan(_choose(left < right, right, left), left, right)
+def _larger(left: Node, right: Node) -> Node:
+    return _keeping_nan((left < right).choose(right, left), left, right)
 
 
-def _call(name: str, *arguments: Any) -> Any:
+def _call(name: str, *arguments: Node) -> Node:
     if not arguments or name not in {*VECTORISED, *_INSTRUCTIONS, *_FROM_C_LIBRARY}:
         raise ValueError(f"{name} cannot be simulated")
     first, *others = arguments
-    if not isinstance(first, Node):
-        return _array_function(name.lower())(*arguments)
     if name in VECTORISED:
         return VECTORISED[name](first)
     if name in _INSTRUCTIONS:
         return first.apply(_INSTRUCTIONS[name])
     return first.apply("library", *others, detail=name)
-
-
-def _array_function(name: str) -> Any:
-    if hasattr(np, name):
-        return getattr(np, name)
-    import scipy.special  # Slow to import, and rarely needed.
-
-    return getattr(scipy.special, name)
-
-
-def on_arrays(values: Mapping[sympy.Symbol, np.ndarray]) -> Translator:
-    """Evaluates formulas in float64 at arrays of values."""
-
-    def leaf(part: sympy.Basic) -> Any:
-        is_number = isinstance(part, sympy.Expr) and part.is_number
-        return np.float64(real_number(part)) if is_number else values.get(part)
-
-    return Translator(leaf)

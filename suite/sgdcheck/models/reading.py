@@ -67,12 +67,14 @@ def _validated(entries: dict[str, Any]) -> Any:
     except ValidationError as problems:
         # A misspelt key is also a missing one, and the spelling is the cause.
         first = min(problems.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        raise ValueError(_described(first, _KINDS[kind])) from None
+        raise ValueError(_described(first, entries, _KINDS[kind])) from None
 
 
-def _described(error: Any, top: type[Table]) -> str:
+def _described(error: Any, entries: dict[str, Any], top: type[Table]) -> str:
     parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part[:40]}" for part in error["loc"])
     key = "".join(parts)[1:]
+    if isinstance(entries.get("latent"), dict):  # A single table, which was read as a list of one.
+        key = key.replace("latent[1]", "latent")
     if error["type"] == "extra_forbidden":
         return f"unknown key {key}; {_hint(error['loc'], top)}"
     if error["type"] == "missing":
