@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
 
 import numpy as np
 
@@ -29,7 +28,7 @@ def relative_gap(values: np.ndarray, limit: np.ndarray) -> np.ndarray:
 class Approach:
     """The gap to the limit: exact as far as the horizons go, and beyond them from an expansion.
 
-    The expansion is fitted twice, to neighbouring orders, and is used only where the fits agree.
+    The expansion is fitted to three neighbouring orders, and is used only where the fits agree.
     """
 
     def __init__(
@@ -47,7 +46,8 @@ class Approach:
             orders = range(1, min(len(powers), len(scaled), _HIGHEST_ORDER) + 1)
             fits = [self._fit(self.horizons[nodes][:n], scaled[:n], powers[:n]) for n in orders]
             usable = [fit for fit in fits if np.isfinite(fit).all()]
-        self._fits = min(pairwise(usable), key=lambda two: abs(two[0] - two[1]).max(), default=())
+        triples = [usable[k : k + 3] for k in range(len(usable) - 2)]
+        self._fits = min(triples, key=lambda fits: np.ptp(fits, axis=0).max(), default=[])
 
     def _fit(self, nodes: np.ndarray, gaps: np.ndarray, powers: Sequence[Fraction]) -> np.ndarray:
         def terms(times: np.ndarray) -> np.ndarray:
@@ -70,8 +70,8 @@ class Approach:
         ]
         if not found or not np.isfinite(found).all():
             return None
-        disagreement = abs(math.log(found[0] / found[1]))
-        return found[1] if disagreement <= max(0.1, 0.01 * math.log(found[1])) else None
+        low, middle, high = sorted(found)
+        return middle if math.log(high / low) <= max(0.1, 0.01 * math.log(middle)) else None
 
 
 def _last_crossing(times: np.ndarray, gaps: np.ndarray, tolerance: float) -> float:

@@ -164,7 +164,8 @@ step = sympy.Max(sympy.erf(x), a) / t + sympy.sin(1e6 * b) + sympy.floor(a) - sy
 processes = [process_of(read_model(f"{FOLDER}/{name}.toml")) for name in NAMES]
 for process in [*processes, Process({x: step}, {a: "gaussian", b: "rademacher"})]:
     cpu, cuda = (simulate(process, [3, 9], 37, keep=True, device=d).final for d in ("cpu", "cuda"))
-    print(abs(cpu.last.samples - cuda.last.samples).max(), abs(cpu.average.second - cuda.average.second).max())
+    print(abs(cpu.last.samples - cuda.last.samples).max())
+    print(abs(cpu.average.second - cuda.average.second).max())
 """
     folder = os.path.join(os.path.dirname(__file__), "..", "..", "examples", "models")
     names = f"FOLDER, NAMES = {folder!r}, ['correlated-noise', 'regression', 'mixture']"

@@ -26,8 +26,8 @@ def _matrix(label: str, matrix: np.ndarray, digits: int = 7) -> Iterator[str]:
 def _steps(needed: Needed) -> str:
     if needed.steps is None:
         return needed.how
-    count = f"{float(f'{needed.steps:.3g}'):,.0f}" if needed.steps < 1e7 else f"{needed.steps:.2g}"
-    return f"from about T = {count} ({needed.how})"
+    rounded = float(f"{needed.steps:.2g}")
+    return f"from about T = {rounded:{',.0f' if rounded < 1e7 else 'g'}} ({needed.how})"
 
 
 def _predicted_iterate(prediction: Prediction, iterate: Iterate) -> Iterator[str]:

@@ -27,7 +27,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Needed:
-    """The horizon from which a moment stays within a tolerance of its limit, and how it is known."""
+    """The horizon from which a moment stays near enough to its limit, and how that is known."""
 
     steps: float | None
     how: str

@@ -1,5 +1,6 @@
 """Reads a model file. Each fault gets one message that names its key."""
 
+import re
 import tomllib
 from decimal import Decimal
 from difflib import get_close_matches
@@ -82,7 +83,7 @@ def _described(error: Any, entries: dict[str, Any], top: type[Table]) -> str:
     if error["type"] == "model_type":
         return f"{key} must be a table, written [{error['loc'][0]}]"
     problem = error["msg"].removeprefix("Value error, ").replace(" after validation", "")
-    return f"{key} {problem.replace('Input should', 'must').replace('Value should', 'must')}"
+    return f"{key} {re.sub('^[A-Za-z]+ should', 'must', problem)}"
 
 
 def _hint(location: tuple[Any, ...], top: type[Table]) -> str:

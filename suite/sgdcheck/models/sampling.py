@@ -122,8 +122,8 @@ def _trust(subject: Subject, exact: Exact, sample: Snapshot) -> tuple[bool | Non
         return True, ()
     return False, (
         f"The error is heavy-tailed: the exact coefficient of variation of ‖e_T‖² is "
-        f"10^{log_variation:.1f}. Paths too rare for this sample carry the moments, so its standard "
-        "errors cannot be trusted. A larger step.offset lightens the tail.",
+        f"10^{log_variation:.1f}. Paths too rare for this sample carry the moments, so its "
+        "standard errors cannot be trusted. A larger step.offset lightens the tail.",
     )
 
 
