@@ -16,6 +16,7 @@ from sgdcheck.settings import Settings
 from sgdnumerics.estimates import Estimate, NotMeasurable
 from sgdtheory import statements as says
 from sgdtheory.linear.instances import at_point
+from sgdtheory.linear.notation import Term
 from sgdtheory.notation import unfold
 from sgdtheory.symbols import Point
 
@@ -98,13 +99,16 @@ def _value(expression: sp.Basic, point: Point, terms: Mapping[sp.Basic, Estimate
         exact = {term: _exact(term, value) for term, value in values.items()}
         slots = {term: _slot(term) for term in exact}
         filled = unfold(expression.xreplace(slots))
-        known = {**point, **{slots[term]: value for term, value in exact.items()}}
+        known = {**point, **exact, **{slots[term]: value for term, value in exact.items()}}
         if filled.has(sp.MatrixExpr):
             return Interval.enclosing(at_point(filled, known))
         return Interval.enclosing(filled, known)
 
     measured = {
-        term: Interval.measured(each) for term, each in terms.items() if expression.has(term)
+        term: Interval.measured(each)
+        for term, each in terms.items()
+        # W(3, 1) is needed where only a sum over W(t, s) is written.
+        if expression.has(term) or (isinstance(term, Term) and expression.has(Term))
     }
     if not all(each.is_finite for each in measured.values()):
         raise NotMeasurable("a measured term is not finite")
