@@ -309,4 +309,8 @@ class Algebra:
             return self.scalar(sp.Trace(outer))
         if value.is_Mul and sum(bool(random_parts(f) - self.fixed) for f in value.args) == 1:
             return sp.Mul(*map(self._scalar_mean, value.args))
+        if value.is_Pow and value.exp == 2 and isinstance(value.base, Inner):
+            for held, random in (value.base.args, value.base.args[::-1]):
+                if not random_parts(held) - self.fixed:
+                    return self.scalar(Inner(held, MatrixMean(random * random.T) * held))
         return Mean(value)
