@@ -1,8 +1,13 @@
 """Hypotheses that are not plain comparisons. Comparisons are SymPy's own: ``c > 1 / 2``."""
 
+from typing import Any
+
 import sympy as sp
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
+
+from sgdtheory import statements
+from sgdtheory.text import to_text
 
 
 class Symmetric(Boolean):
@@ -38,3 +43,30 @@ class Setting(Boolean):
     @property
     def text(self) -> str:
         return str(self.args[0].name)
+
+
+class Holds(Setting):
+    """A limit or a rate as a hypothesis: ``Holds(TendsTo(K(T), K, T))``.
+
+    Provers of limit laws read it. To the others it is a hypothesis in words.
+    """
+
+    def __new__(cls, *parts: Any) -> "Holds":
+        if len(parts) == 1:
+            (said,) = parts
+            parts = (Str(type(said).__name__), said.quantity, said.claimed, said.index)
+        return sp.Basic.__new__(cls, *parts)
+
+    @property
+    def statement(self) -> statements.Asymptotic:
+        return getattr(statements, self.args[0].name)(*self.args[1:])
+
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        return self.statement.free_symbols
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer.statement(self.statement))
+
+    def _sympystr(self, _: Any) -> str:
+        return to_text(self.statement)
