@@ -1,5 +1,6 @@
 """Sums, products, integrals, limits and derivatives, taken apart in one way."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import sympy as sp
@@ -7,6 +8,7 @@ import sympy as sp
 from sgdtheory.conditions import relation
 
 OPERATORS = (sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative)
+_FAR = 10**6
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,17 @@ class Binder:
         if low is -sp.oo or high is sp.oo:
             return self._between(low, high, "<")
         return [sp.And(*self._between(low, high, "<")) | sp.And(*self._between(high, low, "<"))]
+
+    def approach(self, parameters: Iterable[sp.Symbol] = ()) -> list[sp.Basic]:
+        """Conditions that a limit's variable meets in the end, for any values of the parameters."""
+        if self.operator is not sp.Limit:
+            return []
+        (point, side), far = self.ends, _FAR * (1 + sum(name**2 for name in parameters))
+        if point.is_infinite:
+            return [relation(self.variable * sp.sign(point), ">", far)]
+        step = self.variable - point
+        towards = relation(step, {"+": ">", "-": "<", "+-": "!="}[side.name])
+        return [towards, relation(step * far, "<", 1), relation(step * far, ">", -1)]
 
     def _between(self, low: sp.Expr, high: sp.Expr, sign: str) -> list[sp.Basic]:
         pairs = ((low, self.variable), (self.variable, high))

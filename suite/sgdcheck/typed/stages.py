@@ -1,5 +1,6 @@
 """What the workers of a check do. Each parses the text anew, since unpickling would evaluate it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -15,7 +16,8 @@ from sgdtheory.parsing import TypedClaim, parse_claim
 from sgdtheory.parsing.existence import cancelled_parts_exist, undefined_point
 from sgdtheory.proofs import Disproof, NoMethod, Open, Outcome, Proof, Step
 from sgdtheory.provers.automatic import by_any_method
-from sgdtheory.region import Region
+from sgdtheory.region import Region, holds_at
+from sgdtheory.statements import Equal
 from sgdtheory.symbols import Point
 from sgdtheory.text import to_text
 from sgdtheory.witnesses import find_witness
@@ -105,6 +107,8 @@ def _in_words(claim: TypedClaim, outcome: Outcome) -> Finding:
         return Finding(Symbolic.PROOF, "", tuple(map(_line, outcome.steps)))
     point = _whole_witness(claim, outcome.witness)
     values = None if point is None else _values_at(claim, point)
+    if values is None:
+        values = _limit_value(claim, outcome)
     return _disproved(claim, outcome, values, outcome.steps)
 
 
@@ -131,24 +135,38 @@ def _line(step: Step) -> str:
     return step.text if step.formula is None else f"{step.text} {to_text(step.formula)}"
 
 
+def _limit_value(claim: TypedClaim, disproof: Disproof) -> str | None:
+    sides = (claim.goal.statement.quantity, claim.goal.statement.claimed)
+    for formula in (step.formula for step in disproof.steps):
+        if isinstance(formula, sp.Limit):
+            return "there is no limit"
+        if isinstance(formula, Equal) and isinstance(formula.quantity, sp.Limit):
+            return f"the limit is {to_text(formula.claimed)}" if formula.quantity in sides else None
+    return None
+
+
 def _values_at(claim: TypedClaim, point: Point) -> str | None:
     """The two sides, to as many digits as it takes to tell them apart."""
-    statement = claim.goal.statement
+    sides = (claim.goal.statement.quantity, claim.goal.statement.claimed)
     try:
-        sides = [balls.enclose(side, point) for side in (statement.quantity, statement.claimed)]
+        if (order := balls.sign(sp.Add(sides[0], -sides[1], evaluate=False), point)) is None:
+            return None
+        left, right = (balls.enclose(side, point) for side in sides)
     except balls.Undefined as reason:
         return str(reason)
     except NoMethod:
         return None
-    if not (sides[0] < sides[1] or sides[0] > sides[1]):
-        return None
+    if holds_at(claim.goal.statement.as_condition(), point):  # type: ignore[attr-defined]
+        return "a part that cancels has no value"
+    if order == 0:
+        return f"both sides are {_decimal(left, 5)}"
     for digits in range(5, 31):
-        left, right = (_decimal(side, digits) for side in sides)
-        if left != right and min(side.rel_accuracy_bits() for side in sides) > 3.4 * digits:
-            return f"{left} {'<' if sides[0] < sides[1] else '>'} {right}"
-    return None
+        if _decimal(left, digits) != _decimal(right, digits):
+            return f"{_decimal(left, digits)} {'<' if order < 0 else '>'} {_decimal(right, digits)}"
+    return f"the left side is {'less' if order < 0 else 'greater'}, by too little to print"
 
 
 def _decimal(value: arb, digits: int) -> str:
-    whole = value.unique_fmpz() if value.is_exact() and abs(value) < 10**digits else None
-    return str(value.str(digits, radius=False) if whole is None else whole)
+    """Only digits that the ball makes sure of, and no trailing zeros."""
+    text = value.str(digits, radius=False)
+    return re.sub(r"\.?0*(?=e|$)", "", text, count=1) if "." in text else str(text)

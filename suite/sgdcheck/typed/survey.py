@@ -7,6 +7,7 @@ from itertools import islice
 import sympy as sp
 from flint import ctx
 from mpmath import mp
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 import sgdnumerics
 from sgdcheck.verdicts import Numerical
@@ -100,14 +101,21 @@ def _at(statement: Comparison, point: Point, deceptive: bool) -> tuple[Numerical
     if "=" in statement.relation and _balls_agree(statement, point, digits):
         return Numerical.AGREES, f"the two sides agree to {digits} digits"
     limits = statement.quantity.has(sp.Limit) or statement.claimed.has(sp.Limit)
-    if limits and deceptive:
-        return Numerical.INCONCLUSIVE, "the limit may be reached too late to measure"
+    if limits and (deceptive or _may_oscillate(statement)):
+        return Numerical.INCONCLUSIVE, "the limit may oscillate, or be reached too late to measure"
     try:
         left, right = (_estimate(side, point) for side in (statement.quantity, statement.claimed))
     except NotMeasurable as obstacle:
         return Numerical.INCONCLUSIVE, str(obstacle)
     with mp.workprec(4 * digits):
         return _compared(left, statement.relation, right, LIMIT_DIGITS if limits else digits)
+
+
+def _may_oscillate(statement: Comparison) -> bool:
+    """Samples can miss the points at which a wave peaks."""
+    sides = sp.Tuple(statement.quantity, statement.claimed)
+    running = [limit.args[1] for limit in sides.atoms(sp.Limit)]
+    return any(wave.has(*running) for wave in sides.atoms(TrigonometricFunction))
 
 
 def _balls_agree(statement: Comparison, point: Point, digits: int) -> bool:
@@ -125,6 +133,8 @@ def _balls_agree(statement: Comparison, point: Point, digits: int) -> bool:
 def _estimate(side: sp.Expr, point: Point) -> Estimate:
     if side in (sp.oo, -sp.oo):
         return Estimate(mp.inf if side is sp.oo else mp.ninf, 0, "as typed")
+    if any(node.has(*point) for node in side.atoms(sp.Derivative)):
+        raise NotMeasurable("a derivative cannot be measured here")
     if not isinstance(side, sp.Limit):
         if side.has(sp.Limit):
             raise NotMeasurable("a limit inside a formula is not measured")
@@ -143,8 +153,7 @@ def _estimate(side: sp.Expr, point: Point) -> Estimate:
 def _compared(left: Estimate, sign: str, right: Estimate, digits: int) -> tuple[Numerical, str]:
     shown = f"the sides measure {mp.nstr(left.value, 10)} and {mp.nstr(right.value, 10)}"
     if mp.isinf(left.value) or mp.isinf(right.value):
-        same = left.value == right.value and sign == "=="
-        return Numerical.AGREES if same else Numerical.INCONCLUSIVE, shown
+        return Numerical.INCONCLUSIVE, f"{shown}, and no measurement shows an infinity"
     gap, error = left.value - right.value, left.error + right.error
     scale = max(abs(left.value), abs(right.value)) if left.value and right.value else 1
     # An error bar is an estimate, so a difference must dwarf it.

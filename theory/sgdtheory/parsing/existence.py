@@ -12,10 +12,8 @@ from sgdtheory.parsing.claims import TypedClaim
 from sgdtheory.parsing.obligations import Obligation, domain_of
 from sgdtheory.proofs import Disproof, Goal, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.region import Region, holds_at
-from sgdtheory.statements import Below
+from sgdtheory.statements import Above, Below
 from sgdtheory.symbols import Point
-
-_NEAR = sp.Rational(1, 10**9)
 
 
 def undefined_point(claim: TypedClaim) -> Disproof | None:
@@ -53,7 +51,7 @@ def _is_unconditional(obligation: Obligation) -> bool:
     """The condition has no bound variable, and every range around it has points."""
     bound = {binder.variable for binder in obligation.scope}
     limits = [binder for binder in obligation.scope if binder.operator is sp.Limit]
-    region = Region(each for binder in limits for each in _near_the_limit(binder))
+    region = Region(each for binder in limits for each in binder.approach())
     filled = (relation(b.ends[0], "<", b.ends[1]) for b in obligation.scope if b.interior())
     return not obligation.needs.free_symbols & bound and all(map(region.implies, filled))
 
@@ -68,13 +66,16 @@ def cancelled_parts_exist(claim: TypedClaim, prover: Prover) -> Outcome:
         known = [each.needs for each in kept if each.scope == scope[: len(each.scope)]]
         if needs in known:
             continue
-        given = (*claim.goal.given, *(c for b in scope for c in _near_the_limit(b) + b.interior()))
+        given = (
+            *claim.goal.given,
+            *(c for b in scope for c in b.approach(claim.symbols) + b.interior()),
+        )
         if isinstance(needs, OPERATORS):
-            goal = Goal(Below(sp.Abs(needs, evaluate=False), sp.oo), given)
-            outcome = attempt(prover, goal)
-            if isinstance(outcome, Disproof) and not scope:
-                return outcome
-            met = isinstance(outcome, Proof)
+            finite = [Below(needs, sp.oo), Above(needs, -sp.oo)][: 1 + isinstance(needs, sp.Limit)]
+            outcomes = [attempt(prover, Goal(each, given)) for each in finite]
+            if isinstance(outcomes[0], Disproof) and not scope:
+                return outcomes[0]
+            met = all(isinstance(outcome, Proof) for outcome in outcomes)
             steps.append(Step(f"{obligation.text} has a finite value."))
         else:
             facts = [each for each in known if not isinstance(each, OPERATORS)]
@@ -105,17 +106,6 @@ def _has_isolated_zeros(value: sp.Expr, binder: Binder, region: Region) -> bool:
         return False
     polynomial = value.as_poly(binder.variable)
     return polynomial is not None and region.implies(relation(polynomial.LC(), "!="))
-
-
-def _near_the_limit(binder: Binder) -> list[sp.Basic]:
-    if binder.operator is not sp.Limit:
-        return []
-    point, side = binder.ends
-    if point.is_infinite:
-        return [relation(binder.variable * sp.sign(point), ">", 1 / _NEAR)]
-    step = binder.variable - point
-    towards = relation(step, {"+": ">", "-": "<", "+-": "!="}[side.name])
-    return [towards, relation(step, "<", _NEAR), relation(step, ">", -_NEAR)]
 
 
 def _obligations_in(node: sp.Expr, scope: tuple[Binder, ...]) -> Iterator[Obligation]:

@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq
 from sympy.core.function import AppliedUndef
 
 from sgdtheory import balls
+from sgdtheory.balls.series import LONG
 from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.linear.instances import at_point, matrix_condition
 from sgdtheory.linear.notation import MatrixIntegral, MatrixMean, Term, has_matrices
@@ -144,7 +145,7 @@ def _cost(node: sp.Basic, point: Point) -> float:
         else:
             wholes = [value for name, value in point.items() if name.is_integer]
             longest = max(map(abs, (*ends.atoms(sp.Integer), *wholes)), default=1)
-            inside *= 1 + float(min(longest, 3000))
+            inside *= 1 + float(longest) if longest <= LONG else 400
     return inside
 
 
@@ -159,7 +160,8 @@ def _candidates(hunt: Hunt, hints: Sequence[Point], deep: bool) -> Iterator[Poin
     yield from points_of(space, 12)
     bases = points_of(space, 3 if deep else 1)
     for base in bases[:1]:
-        yield from along_axes(space, base, [*_FAR[:4], *ordinary_values(goal)])
+        far = _FAR[:5] if deep else _FAR[:4]
+        yield from along_axes(space, base, [*far, *ordinary_values(goal)])
     if deep:
         yield from _deep_candidates(hunt, bases)
 
