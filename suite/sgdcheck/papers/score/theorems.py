@@ -2,11 +2,48 @@
 
 from sgdcheck.claims import Theorem
 
-CORRECTION = Theorem("score-correction", "The correction is exact")
-NOISE = Theorem("score-noise", "The corrected score meets the classical noise conditions")
+CORRECTION = Theorem(
+    "score-correction",
+    "The correction is exact",
+    "Z + U is observed and V is drawn, where U and V are independent N(0, Ω), with Ω known and "
+    "possibly singular. The score g(θ; ·) extends to an entire function whose derivative has an "
+    "exponential envelope. Then the real part of the score at Z + U + iV is unbiased for the "
+    "clean score, and so for the gradient.",
+    (
+        r"\lVert \partial_q g(\theta; q) \rVert \le M(\theta)\, e^{a \lVert q \rVert}",
+        r"\mathbb{E}\, \mathrm{Re}\, g(\theta; z + U + iV) = g(\theta; z), \qquad "
+        r"\mathbb{E}_t G_t = \nabla F(\theta_t)",
+    ),
+)
+NOISE = Theorem(
+    "score-noise",
+    "The corrected score meets the classical noise conditions",
+    "Let Z be sub-Gaussian, let the clean score have variance at most σ₀² + ρ₀‖∇F‖², and let "
+    "M(θ)² ≤ A + B‖∇F(θ)‖². Then the noise ξ of the corrected score has a variance bound of the "
+    "same form, and moments of every order. C is the complex noise U + iV.",
+    (
+        r"\mathbb{E}_t \lVert \xi_t \rVert^2 \le \sigma^2 + \rho \lVert \nabla F(\theta_t) \rVert^2"
+        r", \qquad \sigma^2 = \sigma_0^2 + K_a A, \quad \rho = \rho_0 + K_a B",
+        r"K_a = \mathbb{E}\left[\lVert C \rVert^2 e^{2a(\lVert Z \rVert + \lVert C \rVert)}\right]",
+    ),
+)
 CONVEX = Theorem("score-convex", "Convex convergence")
 STRONGLY_CONVEX = Theorem("score-strongly-convex", "Strongly convex rates")
 LAST_ITERATE = Theorem("score-last-iterate", "The limit laws of the last iterate")
 AVERAGE = Theorem("score-average", "The limit laws of the average")
 NONCONVEX = Theorem("score-nonconvex", "Nonconvex stationarity")
-REGRESSION = Theorem("score-regression", "Regression on nonlinear features")
+REGRESSION = Theorem(
+    "score-regression",
+    "Regression on nonlinear features",
+    "Least squares on three features of a mismeasured Z is strongly convex and meets the variance "
+    "condition, so at α = 1 and c = 2.6 its mean squared error is O(1/t). The appendix does not "
+    "give the law of Z, Ω, θ*, the offset or the response noise. The stand-in here has "
+    "Z ~ N(0, 0.85²), chosen because it gives the stated μ ≈ 0.382, with Ω = 0.09, "
+    "θ* = (1, −0.5, 0.25), an offset of 100 and response noise of sd 0.5.",
+    (
+        r"Y = \psi(Z)^\top \theta^* + \varepsilon, \qquad \psi(z) = (\sin z,\ \cos 0.7z,\ z^2)",
+        r"G(\theta) = A\theta - b, \qquad A = \mathrm{Re}\, \psi(Q)\psi(Q)^\top, \quad "
+        r"b = Y\, \mathrm{Re}\, \psi(Q), \quad Q = Z + U + iV",
+    ),
+    definitions=("app:regression+1",),
+)
