@@ -1,5 +1,6 @@
 """The regression on mismeasured features: moments by quadrature, and exact recursions for SGD."""
 
+from sgdnumerics.regression.cubature import expectation, features_at
 from sgdnumerics.regression.population import (
     design_square,
     hessian,
@@ -19,6 +20,8 @@ __all__ = [
     "design_square",
     "error_bar_is_trustworthy",
     "exact_moments",
+    "expectation",
+    "features_at",
     "hessian",
     "log10_variation",
     "mean_field_root",

@@ -3,19 +3,16 @@
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from sgdtheory.linear.notation import InertMatrix
 from sgdtheory.symbols import DIMENSION
 
 
-class _OfVectors(InertMatrix):
+class _Templated(sp.Basic):
     """Something that prints by filling its arguments into two templates."""
 
     templates: tuple[str, str]
-
-    @property
-    def shape(self) -> tuple[sp.Expr, sp.Expr]:
-        return DIMENSION, sp.S.One
 
     def _latex(self, printer: Any) -> str:
         return self.templates[0].format(*map(printer._print, self.args))
@@ -24,20 +21,16 @@ class _OfVectors(InertMatrix):
         return self.templates[1].format(*map(printer._print, self.args))
 
 
+class _OfVectors(_Templated, InertMatrix):
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        return DIMENSION, sp.S.One
+
+
 class Score(_OfVectors):
     """g(θ; q) at a fixed θ, continued to a complex vector q. Args: q."""
 
     templates = (r"g\left({}\right)", "g({})")
-
-
-class Slope(_OfVectors):
-    """The derivative of the score at q, a matrix. Args: q."""
-
-    templates = (r"\partial g\left({}\right)", "∂g({})")
-
-    @property
-    def shape(self) -> tuple[sp.Expr, sp.Expr]:
-        return DIMENSION, DIMENSION
 
 
 class RealPart(_OfVectors):
@@ -50,3 +43,12 @@ class PartialMean(_OfVectors):
     """The mean of a vector over one random vector, with the others held. Args: those two."""
 
     templates = (r"\mathbb{{E}}_{{{1}}}\left[{0}\right]", "E_{1}[{0}]")
+
+
+class SlopeAtMost(_Templated, Boolean):
+    """‖∂g(w)‖ is within a bound at every complex w. Args: w, and the bound."""
+
+    templates = (
+        r"\lVert \partial g({0}) \rVert \le {1} \text{{ for all }} {0}",
+        "‖∂g({0})‖ <= {1} for all {0}",
+    )

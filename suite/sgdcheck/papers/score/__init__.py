@@ -1,4 +1,11 @@
 """Corrected-score SGD under Gaussian measurement error."""
 
 TITLE = "Corrected-score SGD under measurement error"
-SECTIONS: list[str] = []
+SECTIONS: list[str] = [
+    "correction",
+    "correction_controls",
+    "noise",
+    "regression",
+    "regression_sharper",
+    "regression_figures",
+]
