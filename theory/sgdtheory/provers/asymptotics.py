@@ -8,18 +8,22 @@ from functools import partial
 import sympy as sp
 
 from sgdtheory.balls import Undefined
+from sgdtheory.integrals.algebra import is_identity
 from sgdtheory.notation import substitute, unfold
 from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, Step
 from sgdtheory.rates.expansions import VANISHING, Error, Expansion
-from sgdtheory.rates.formulas import expand
+from sgdtheory.rates.formulas import constant, eventually, expand
 from sgdtheory.rates.knowledge import holds_late, regime_of
-from sgdtheory.rates.limits import UNBOUNDED, destination
+from sgdtheory.rates.limits import UNBOUNDED, destination, named_values
 from sgdtheory.rates.oscillations import cluster_values, steady_sign
 from sgdtheory.rates.regimes import WHOLE, Regime, SignVaries, Unknown, explore
-from sgdtheory.rates.scales import ONE, is_zero, tidy, trend
+from sgdtheory.rates.scales import ONE, is_zero, trend
 from sgdtheory.region import Region
-from sgdtheory.statements import BigO, Equal, LittleO, Rate, TendsTo
+from sgdtheory.smt.instances import at_value
+from sgdtheory.statements import BigO, Comparison, Equal, LittleO, Rate, TendsTo
 from sgdtheory.sums.normal_form import INDEXED, outermost
+from sgdtheory.sums.quotients import tidy
+from sgdtheory.symbols import Point
 from sgdtheory.text import to_text
 
 _MAX_LISTED = 5
@@ -42,15 +46,16 @@ def by_rates(goal: Goal) -> Outcome:
     start = regime_of(goal, statement.index)
     moved = statement.map(lambda side: substitute(unfold(side), {statement.index: start.index}))
     findings, obstacles = [], []
-    for regime, answer in explore(partial(judge, moved), start):
+    for regime, answer in explore(partial(_judge, moved), start):
         if isinstance(answer, Undefined):
             answer = Finding(Expansion(regime), False, f"the statement is undefined: {answer}")
         if isinstance(answer, NoMethod):
             obstacles.append(str(answer))
         elif answer.holds:
             findings.append(answer)
-        elif disproof := _disproof(goal, start, answer):
-            return disproof
+        elif (witness := _witness(goal, statement.index, start, regime)) is not None:
+            ending = Step(f"{answer.reason.capitalize()}, so the statement fails.")
+            return Disproof((*_case_steps(goal, start, [answer]), ending), witness)
         else:
             obstacles.append(f"{answer.reason}, in a case that was not shown to occur")
     if obstacles or not findings:
@@ -58,12 +63,27 @@ def by_rates(goal: Goal) -> Outcome:
     return Proof(_derivation(goal, start, findings))
 
 
-def judge(statement: TendsTo | Rate, regime: Regime) -> Finding:
+def failure_at_infinity(goal: Goal) -> Disproof | None:
+    """Refute a comparison that fails for all large values of one of its integers."""
+    statement = goal.statement.map(unfold)
+    assert isinstance(statement, Comparison)
+    for index in (name for name in sp.ordered(statement.free_symbols) if name.is_integer):
+        condition = at_value(statement.as_condition(), index, WHOLE)
+        start = regime_of(goal, index)
+        for regime, holds in explore(partial(eventually, condition), start):
+            if holds is False and (witness := _witness(goal, index, start, regime)) is not None:
+                gap = _brief(expand(condition.lhs - condition.rhs, regime), index)
+                steps = (
+                    Step(f"For large {index},", Equal(statement.quantity - statement.claimed, gap)),
+                    Step(f"So the statement fails for every {index} that is large enough."),
+                )
+                return Disproof(steps, witness)
+    return None
+
+
+def _judge(statement: TendsTo | Rate, regime: Regime) -> Finding:
     """The statement is in terms of the regime's variable."""
-    return judge_expansion(statement, expand(statement.quantity, regime))
-
-
-def judge_expansion(statement: TendsTo | Rate, quantity: Expansion) -> Finding:
+    quantity = expand(statement.quantity, regime)
     if isinstance(statement, TendsTo):
         return Finding(quantity, *_limit_holds(quantity, statement.claimed))
     rate = expand(statement.claimed, quantity.regime)
@@ -87,8 +107,10 @@ def _limit_holds(quantity: Expansion, claimed: sp.Expr) -> tuple[bool, str]:
         return value == claimed, "the leading term gives the limit"
     if value in (sp.oo, -sp.oo, UNBOUNDED):
         return False, "the quantity is unbounded"
-    gap = tidy(value - regime.constant(claimed))
-    return is_zero(gap, regime), "the constant term is the limit"
+    gap = tidy(named_values(value, regime) - constant(claimed, regime))
+    doubtful = gap.has(sp.Function) and not gap.has(*INDEXED) and regime.signs(gap) > {0}
+    equal = (doubtful and is_identity(gap, sp.S.Zero, regime.region)) or is_zero(gap, regime)
+    return equal, "the constant term is the limit"
 
 
 def _rate_holds(statement: Rate, ratio: Expansion) -> tuple[bool, str]:
@@ -142,20 +164,18 @@ def _require_recurrent(coefficient: sp.Expr, regime: Regime) -> None:
         raise NoMethod(f"{coefficient} may be zero")
 
 
-def _disproof(goal: Goal, start: Regime, finding: Finding) -> Disproof | None:
-    """A failing case refutes the goal if a point of it meets every hypothesis for large indices."""
-    index, regime = goal.statement.index, finding.expansion.regime  # type: ignore[attr-defined]
+def _witness(goal: Goal, index: sp.Symbol, start: Regime, case: Regime) -> Point | None:
+    """A point of the case that meets every hypothesis for all large values of the index.
+
+    Where the case is the whole region, no point need be named.
+    """
     on_index = [each for each in goal.given if index in each.free_symbols]
-    if not all(holds_late(each.xreplace({index: WHOLE}), regime) for each in on_index):
+    if not all(holds_late(at_value(each, index, WHOLE), case) for each in on_index):
         return None
-    plain = Region(regime.region.given)
-    witness = plain.example()
-    everywhere = regime.region.given == start.region.given
-    if witness is None and not (everywhere and plain.has_points()):
-        return None
-    steps = _case_steps(goal, start, [finding])
-    ending = f"{finding.reason.capitalize()}, so the statement fails."
-    return Disproof((*steps, Step(ending)), witness or {})
+    plain = Region(case.region.given)
+    if (witness := plain.example()) is not None:
+        return witness
+    return {} if case.region.given == start.region.given and plain.has_points() else None
 
 
 def _derivation(goal: Goal, start: Regime, findings: list[Finding]) -> tuple[Step, ...]:

@@ -1,5 +1,6 @@
 """Expansions of sums, products and integrals whose terms change with the variable."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -11,6 +12,7 @@ from sgdtheory.rates import formulas, indexed
 from sgdtheory.rates.expansions import VANISHING, Expansion
 from sgdtheory.rates.regimes import Regime
 from sgdtheory.region import Region
+from sgdtheory.sums import series
 from sgdtheory.sums.normal_form import normal_form, step_back
 from sgdtheory.sums.ranges import Range
 
@@ -36,7 +38,18 @@ def expand_array(span: Range, regime: Regime) -> Expansion:
 
 
 def value_of(span: Range, regime: Regime) -> sp.Expr:
-    """A convergent series or integral."""
+    """A convergent series or integral, in closed form if one is known."""
+    # Integration itself uses rates, to examine the ends of a range.
+    from sgdtheory.integrals import integrate
+
+    with suppress(NoMethod):
+        if span.kind is sp.Sum:
+            # A closed form may hide a sign that the terms show.
+            value = series.closed_form(span, regime)
+            return value if len(regime.signs(value)) == 1 else span.as_expr()
+        first, *others = integrate(span.as_expr(), regime.region)
+        if first.value is not None and not others:
+            return first.value
     return span.as_expr()
 
 

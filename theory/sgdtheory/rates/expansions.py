@@ -23,9 +23,9 @@ from sgdtheory.rates.scales import (
     gathered,
     highest_trend,
     largest,
-    tidy,
     trend,
 )
+from sgdtheory.sums.quotients import tidy
 
 MAX_TERMS = 200
 
@@ -143,7 +143,7 @@ class Expansion:
         top, others = largest(self.terms, self.regime)
         for error in self.errors:
             if top is None or trend(error.scale / top[0], self.regime) >= error.little:
-                raise TooCoarse
+                raise TooCoarse(error)
         return top, Expansion(self.regime, tuple(others), self.errors)
 
     def sign(self) -> int:

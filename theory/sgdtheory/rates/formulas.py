@@ -1,11 +1,14 @@
 """The expansion of a formula."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
 from sympy.core.relational import Relational
 
+from sgdtheory.balls import Undefined
 from sgdtheory.conditions import relation
+from sgdtheory.domains import Exists
 from sgdtheory.notation import Recursion, substitute
 from sgdtheory.proofs import NoMethod
 from sgdtheory.rates import functions, indexed
@@ -13,6 +16,9 @@ from sgdtheory.rates.expansions import Bounded, Error, Expansion, Negligible
 from sgdtheory.rates.oscillations import wave
 from sgdtheory.rates.regimes import WHOLE, Regime, TooCoarse
 from sgdtheory.rates.scales import ONE, T
+from sgdtheory.sums import series
+from sgdtheory.sums.normal_form import outermost
+from sgdtheory.sums.ranges import Range
 
 _SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
@@ -31,20 +37,33 @@ def expand(node: sp.Expr, regime: Regime) -> Expansion:
     if node.is_Mul:
         return sp.prod((expand(part, regime) for part in node.args), Expansion.single(regime, 1))
     if regime.index not in node.free_symbols and not node.has(Bounded):
-        return Expansion.single(regime, regime.constant(node))
+        return Expansion.single(regime, constant(node, regime))
     described = _described(node, regime)
     try:
         return _computed(node, regime)
     except NoMethod:
         if described is None:
             raise
-        return expand(described, regime)
+        # Without this lemma, so that two lemmas cannot send the search round in a circle.
+        lemma, description = described
+        others = replace(regime, known=tuple(each for each in regime.known if each != lemma))
+        return replace(expand(description, others), regime=regime)
+
+
+def constant(node: sp.Expr, regime: Regime) -> sp.Expr:
+    """A constant that is shown to be defined, with each series in closed form if one is known."""
+    nodes = [each for each in outermost(node, (sp.Sum, sp.Product)) if each.limits[-1].has(sp.oo)]
+    values = {each: series.evaluate(Range.of(each), regime) for each in nodes}
+    if None in values.values():
+        raise Undefined(f"a series in {node} diverges")
+    convergent = replace(regime, region=regime.region.knowing(*map(Exists, nodes)))
+    return convergent.constant(node.xreplace(values))
 
 
 def _computed(node: sp.Expr, regime: Regime) -> Expansion:
     if node.is_Pow:
         return _power(node.base, node.exp, regime)
-    if isinstance(node, sp.Sum | sp.Product | sp.Integral | Recursion):
+    if isinstance(node, sp.Sum | sp.Product | sp.Integral | Recursion | indexed.Solution):
         return indexed.expand_indexed(node, regime)
     if isinstance(node, sp.Piecewise):
         return _branch(node, regime)
@@ -63,14 +82,16 @@ def _computed(node: sp.Expr, regime: Regime) -> Expansion:
     raise NoMethod(f"the growth of {node} is not known")
 
 
-def _described(node: sp.Expr, regime: Regime) -> sp.Expr | None:
+def _described(node: sp.Expr, regime: Regime) -> tuple[tuple[sp.Expr, sp.Expr], sp.Expr] | None:
     """What a lemma says of this term, perhaps at another index that also tends to infinity."""
     t = regime.index
-    places = [t, *(part for part in node.args if part.is_integer and part.has(t))]
+    indices = [part for part in node.args if part.is_integer and part.has(t)]
+    places = [index + shift for index in (t, *indices) for shift in (0, -1, 1)]
     for term, description in regime.known:
-        for place in places + [t - 1, t + 1]:
+        for place in places:
             if place.is_integer and substitute(term, {WHOLE: place}) == node:
-                return description.xreplace({WHOLE: place}) if is_large(place, regime) else None
+                moved = substitute(description, {WHOLE: place})
+                return ((term, description), moved) if is_large(place, regime) else None
     return None
 
 

@@ -112,7 +112,7 @@ def _steady_destination(x: Expansion, name: str) -> tuple[int, sp.Expr, Expansio
 
 def log_gamma(x: Expansion) -> Expansion:
     """Stirling's series, whose error is of the order of the first term left out."""
-    side, centre, small = _steady_destination(x, "gamma")
+    side, _, _ = _steady_destination(x, "gamma")
     if not side:
         return gamma(x).log()
     series = _reciprocal(x).taylor(

@@ -20,7 +20,17 @@ POSITION = sp.Dummy("k", integer=True)
 _ABSCISSA = sp.Dummy("x", real=True)
 
 
+class Solution(sp.Expr):
+    """Args: p and q (in POSITION), a name, and t. Some x with x_k = p x_(k-1) + q for large k."""
+
+    is_commutative = True
+
+
 def expand_indexed(node: sp.Expr, regime: Regime) -> Expansion:
+    if isinstance(node, Solution):
+        factor, forcing, name, at = node.args
+        origin, own = sp.Tuple(factor, forcing, name), replace(regime, index=WHOLE)
+        return _at(solve_formulas(factor, forcing, origin, None, own), at, regime)
     if isinstance(node, Recursion):
         return _recursion(node, regime)
     if len(node.limits[-1]) != 3:
@@ -28,12 +38,7 @@ def expand_indexed(node: sp.Expr, regime: Regime) -> Expansion:
     span, t = Range.of(node), regime.index
     if t in span.body.free_symbols - {span.index}:
         return arrays.expand_array(span, regime)
-    if span.kind is sp.Integral:
-        try:
-            return _moving_ends(span.over(_ABSCISSA), regime)
-        except NoMethod:
-            return arrays.expand_array(span, regime)
-    return _moving_ends(span.over(POSITION), regime)
+    return _moving_ends(span.over(_ABSCISSA if span.kind is sp.Integral else POSITION), regime)
 
 
 def _moving_ends(span: Range, regime: Regime) -> Expansion:
@@ -190,7 +195,7 @@ def solve_formulas(
 def solve(
     factor: Expansion, forcing: Expansion, *, unknown_origin: sp.Basic, positive: bool = False
 ) -> Expansion:
-    """A solution of x_t = factor · x_(t-1) + forcing, by Chung's lemma or variation of constants."""
+    """Solve x_t = factor · x_(t-1) + forcing, by Chung's lemma or by variation of constants."""
     regime = factor.regime
     forgetful = accumulation.contracting_solution(
         factor, forcing, lambda x: formulas.expand(x.at(regime.index - 1), regime)

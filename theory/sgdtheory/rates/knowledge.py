@@ -15,7 +15,7 @@ from sgdtheory.notation import Inner, Mean, Norm, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod
 from sgdtheory.rates.expansions import Bounded, Negligible
 from sgdtheory.rates.formulas import eventually
-from sgdtheory.rates.indexed import affine_parts
+from sgdtheory.rates.indexed import POSITION, Solution, affine_parts
 from sgdtheory.rates.regimes import REAL, WHOLE, Regime, SignVaries
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.smt.instances import at_value
@@ -38,7 +38,12 @@ def starting_regime(goal_without_statement: Goal, index: sp.Symbol) -> Regime:
     regime = replace(regime, region=regime.region.knowing(*late))
     lemmas = usable_lemmas(goal)
     ranked = [lemma for kind in _SHARPEST_FIRST for lemma in lemmas if isinstance(lemma, kind)]
-    return replace(regime, known=(*_from_rates(ranked), *_from_bounds(late, regime.region)))
+    known = (
+        *_from_rates(ranked),
+        *_from_recursions(late, regime),
+        *_from_bounds(late, regime.region),
+    )
+    return replace(regime, known=known)
 
 
 def regime_of(goal: Goal, index: sp.Symbol) -> Regime:
@@ -54,7 +59,7 @@ def holds_late(condition: sp.Basic, regime: Regime) -> bool:
 
 
 def late_conditions(regime: Regime) -> Iterator[sp.Basic]:
-    """The conclusions, at WHOLE, of the universal hypotheses whose range holds all large indices."""
+    """The conclusions, at WHOLE, of the universal hypotheses that cover all large indices."""
     for rule in (*regime.region.given, *regime.region.facts):
         if isinstance(rule, ForAll):
             scope, conclusion = (at_value(part, rule.args[0], WHOLE) for part in rule.args[1:])
@@ -91,6 +96,38 @@ def _solved(quantity: sp.Expr, description: sp.Expr) -> Iterator[tuple[sp.Expr, 
         yield term, (description - rest) / factor
 
 
+def _from_recursions(
+    late: tuple[sp.Basic, ...], regime: Regime
+) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+    """If 0 <= u_t <= p u_(t-1) + q with p >= 0, then u is below a solution of the equation."""
+    for rule in (each for each in late if isinstance(each, Relational) and each.rel_op != "!="):
+        gap = rule.gts - rule.lts if _orders(rule) else rule.rhs - rule.lhs
+        terms = outermost(gap, OPAQUE)
+        for term in terms:
+            earlier = substitute(term, {WHOLE: WHOLE - 1})
+            if earlier == term or earlier not in terms:
+                continue
+            with suppress(NoMethod):
+                slope, rest = affine_parts(gap, term)
+                factor, forcing = affine_parts(-rest / slope, earlier)
+                steps = (substitute(part, {WHOLE: POSITION}) for part in (factor, forcing))
+                solution = Solution(*steps, substitute(term, {WHOLE: POSITION}), WHOLE)
+                if sp.Tuple(slope, factor, forcing).has(term.func if term.is_Function else term):
+                    continue
+                if not _orders(rule) and holds_late(relation(slope, "!="), regime):
+                    yield term, solution
+                elif holds_late(sp.And(relation(slope, "<"), relation(factor, ">=")), regime) and (
+                    _is_nonnegative(term, regime.region)
+                ):
+                    yield term, Bounded(solution)
+
+
+def _is_nonnegative(term: sp.Expr, region: Region) -> bool:
+    return any(
+        region.implies(relation(substitute(term, {WHOLE: WHOLE + d}), ">=")) for d in (0, -1, 1)
+    )
+
+
 def _from_bounds(late: tuple[sp.Basic, ...], region: Region) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     """A term between two formulas is the lower one, plus O of the gap."""
     pairs = [each.args for each in late if isinstance(each, sp.Eq)]
@@ -104,7 +141,7 @@ def _from_bounds(late: tuple[sp.Basic, ...], region: Region) -> Iterator[tuple[s
         lowers = [low for low, high in pairs if high == term and not low.has(*OPAQUE)]
         if lowers:
             yield from _solved(term, lowers[0] + Bounded(upper - lowers[0]))
-        elif region.implies(relation(term, ">=")):
+        elif _is_nonnegative(term, region):
             yield from _solved(term, Bounded(upper))
 
 

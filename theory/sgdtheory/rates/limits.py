@@ -8,13 +8,14 @@ import sympy as sp
 
 from sgdtheory.notation import substitute, unfold
 from sgdtheory.proofs import NoMethod
+from sgdtheory.rates import formulas
 from sgdtheory.rates.accumulation import antiderivative, antidifference
 from sgdtheory.rates.expansions import Expansion
-from sgdtheory.rates.formulas import expand
 from sgdtheory.rates.oscillations import cluster_values, steady_sign
 from sgdtheory.rates.regimes import REAL, WHOLE, Regime, Unknown, explore
-from sgdtheory.rates.scales import is_zero, tidy
+from sgdtheory.rates.scales import is_zero
 from sgdtheory.region import Region
+from sgdtheory.sums.quotients import tidy
 
 UNBOUNDED = sp.zoo
 """The destination of a function that is unbounded, and may or may not tend to an infinity."""
@@ -49,7 +50,12 @@ def destination(x: Expansion) -> sp.Expr | None:
     raise NoMethod(f"{centre} was not shown to oscillate")
 
 
-def _is_finite(x: Expansion) -> bool:
+def named_values(value: sp.Expr, regime: Regime) -> sp.Expr:
+    """A limit, with the closed forms of the series in it."""
+    return formulas.constant(value, regime) if value.has(sp.Sum) else value
+
+
+def is_finite(x: Expansion) -> bool:
     value = destination(x)
     return value is not None and value not in (sp.oo, -sp.oo, UNBOUNDED)
 
@@ -58,7 +64,9 @@ def _cases(
     formula: sp.Expr, index: sp.Symbol, region: Region, read: Callable[[Expansion], Any]
 ) -> list[Case]:
     cases = []
-    for regime, answer in explore(lambda at: read(expand(formula, at)), Regime(region, index)):
+    for regime, answer in explore(
+        lambda at: read(formulas.expand(formula, at)), Regime(region, index)
+    ):
         if isinstance(answer, NoMethod):
             raise answer
         cases.append(Case(regime.region, answer))
@@ -86,7 +94,7 @@ def limit(
 
     def read(x: Expansion) -> sp.Expr | None:
         value = destination(x)
-        return None if value is None else _determined(value)
+        return None if value is None else _determined(named_values(value, x.regime))
 
     index, path = _approach(variable, point, side)
     return _cases(substitute(unfold(formula), {variable: path}), index, region, read)
@@ -115,10 +123,10 @@ def integrable(
     """Whether the improper integral converges at this end, if only conditionally."""
     index, path = _approach(sp.Dummy(real=True), point, side)
     integrand = substitute(unfold(formula), {variable: path}) * path.diff(index)
-    return _cases(integrand, index, region, lambda x: _is_finite(antiderivative(x)))
+    return _cases(integrand, index, region, lambda x: is_finite(antiderivative(x)))
 
 
 def converges(summand: sp.Expr, index: sp.Symbol, region: Region) -> list[Case]:
     """Whether the series converges from some index on."""
     terms = substitute(unfold(summand), {index: WHOLE})
-    return _cases(terms, WHOLE, region, lambda x: _is_finite(antidifference(x)))
+    return _cases(terms, WHOLE, region, lambda x: is_finite(antidifference(x)))

@@ -21,7 +21,7 @@ def _waves(coefficient: sp.Expr, regime: Regime) -> list[sp.Expr]:
 
 
 def wave(kind: sp.FunctionClass, phase: sp.Expr) -> sp.Expr:
-    """sin or cos of an unbounded phase. (-1)^t is kept as a cosine, of the same kind as the rest."""
+    """sin or cos of an unbounded phase. (-1)^t is kept as a cosine, like the other waves."""
     value = kind(phase)
     sign = next((p for p in value.atoms(sp.Pow) if p.base == -1), None)
     return value if sign is None else kind(phase, evaluate=False)

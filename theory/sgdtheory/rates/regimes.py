@@ -29,7 +29,6 @@ ORDERS = (1, 2, 4, 7)
 MAX_CASES = 150
 
 _SIDES = {-1: "<", 0: "==", 1: ">"}
-_NOT_FINITE = (sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I)
 
 Answer = TypeVar("Answer")
 
@@ -37,8 +36,9 @@ Answer = TypeVar("Answer")
 class TooCoarse(NoMethod):
     """The error term hides the answer. More terms may show it."""
 
-    def __init__(self) -> None:
+    def __init__(self, error: object = None) -> None:
         super().__init__("the known terms of the expansion do not outweigh its error term")
+        self.error = error
 
 
 class SignVaries(Exception):
@@ -91,14 +91,14 @@ class Regime:
 
     def constant(self, expression: sp.Expr) -> sp.Expr:
         """A constant, once it is shown to be defined."""
-        if not expression.is_Atom and not self.region.defines(expression):
+        if not (expression.is_Rational or expression.is_Symbol or self.region.defines(expression)):
             guarded = expression.has(sp.Piecewise, sp.Integral, *INDEXED)
             for power in () if guarded else sp.ordered(expression.atoms(sp.Pow)):
                 if power.exp.is_negative and self.sign(self.pin(power.base)) == 0:
                     raise balls.Undefined(f"{expression} divides by zero")
             raise NoMethod(f"{expression} was not shown to be defined")
         value = self.pin(expression)
-        if value.has(*_NOT_FINITE):
+        if value.has(sp.zoo, sp.nan):
             raise NoMethod(f"{expression} is not a finite real number")
         return value
 
@@ -145,30 +145,34 @@ def _signs(expression: sp.Expr, region: Region) -> frozenset[int]:
 
 def _is_positive(series: sp.Sum, region: Region) -> bool:
     span = Range.of(series).fresh()
-    nonempty = span.last == sp.oo or span.has_terms(1, region)
-    return nonempty and span.inside(region).implies(relation(span.body, ">"))
+    return span.has_terms(1, region) and span.inside(region).implies(relation(span.body, ">"))
 
 
 def explore(
     question: Callable[[Regime], Answer], regime: Regime
 ) -> Iterator[tuple[Regime, Answer | NoMethod]]:
     """Answer a question in each of some cases that together cover the regime."""
-    pending = [regime]
+    pending: list[tuple[Regime, object]] = [(regime, None)]
     for _ in range(MAX_CASES):
         if not pending:
             return
-        regime = pending.pop()
+        regime, blocked_by = pending.pop()
         try:
             answer: Answer | NoMethod = question(regime)
         except SignVaries as split:
             signs = sorted(regime.signs(split.expression), reverse=True)
-            pending += [regime.where(split.expression, sign) for sign in signs]
+            pending += [(regime.where(split.expression, sign), blocked_by) for sign in signs]
             continue
-        except NoMethod as obstacle:
-            if isinstance(obstacle, TooCoarse) and regime.order != ORDERS[-1]:
-                pending.append(replace(regime, order=ORDERS[ORDERS.index(regime.order) + 1]))
+        except TooCoarse as obstacle:
+            # An error term that more terms did not shrink comes from a lemma, and will stay.
+            stuck = obstacle.error is not None and obstacle.error == blocked_by
+            if not stuck and regime.order != ORDERS[-1]:
+                finer = replace(regime, order=ORDERS[ORDERS.index(regime.order) + 1])
+                pending.append((finer, obstacle.error))
                 continue
+            answer = obstacle
+        except NoMethod as obstacle:
             answer = obstacle
         yield regime, answer
     if pending:
-        yield pending[-1], NoMethod(f"the parameters fall into more than {MAX_CASES} cases")
+        yield regime, NoMethod(f"the parameters fall into more than {MAX_CASES} cases")

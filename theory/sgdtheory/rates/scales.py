@@ -10,6 +10,7 @@ import sympy as sp
 
 from sgdtheory.proofs import NoMethod
 from sgdtheory.rates.regimes import Regime, SignVaries
+from sgdtheory.sums.quotients import tidy
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One
 
@@ -62,17 +63,6 @@ def exponential_of(terms: Iterable[Term]) -> Scale:
     parts = dict(terms)
     powers = (sp.expand(parts.pop(LOG, _ZERO)), sp.expand(parts.pop(LOG_LOG, _ZERO)), _ZERO)
     return Scale(powers) * Scale(exponent=tuple(parts.items()))
-
-
-@lru_cache(maxsize=50_000)
-def tidy(coefficient: sp.Expr) -> sp.Expr:
-    """A form in which most zeros show. Functions and sums inside are left as they are."""
-    if coefficient.is_Atom:
-        return coefficient
-    opaque = coefficient.atoms(sp.Function, sp.Sum, sp.Product, sp.Integral)
-    opaque |= {power for power in coefficient.atoms(sp.Pow) if not power.exp.is_Rational}
-    masks = {node: sp.Dummy() for node in sp.ordered(opaque)}
-    return sp.cancel(coefficient.xreplace(masks)).xreplace({v: k for k, v in masks.items()})
 
 
 def gathered(terms: Iterable[Term]) -> tuple[Term, ...]:

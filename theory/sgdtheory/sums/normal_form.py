@@ -54,7 +54,7 @@ def depth(node: sp.Basic) -> int:
 def normal_form(expression: sp.Expr, region: Region) -> sp.Expr:
     """Distribute sums, write short ranges out, and give like ranges the same ends."""
     spread = rewrite_outermost(expression, lambda node: _spread(node, region))
-    aligned = spread.xreplace(_common_ranges(spread, region))
+    aligned = spread.xreplace(_common_ranges(spread, region) | _common_arguments(spread, region))
     return spread if aligned == spread else normal_form(aligned, region)
 
 
@@ -64,7 +64,7 @@ def _spread(node: sp.Expr, region: Region) -> sp.Expr:
         return _unrolled(node, region)
     span = Range.of(node)
     if span.first.is_infinite or span.last.is_infinite:
-        return node
+        return _named(span)
     count = sp.expand(span.last - span.first + 1)
     if count.is_Integer and 0 <= count <= MAX_WRITTEN_OUT:
         return normal_form(span.join(*span.trimmed(int(count), 0)[1]), region)
@@ -171,6 +171,33 @@ def _common_ranges(expression: sp.Expr, region: Region) -> dict[sp.Expr, sp.Expr
     return changes
 
 
+def _common_arguments(expression: sp.Expr, region: Region) -> dict[sp.Expr, sp.Expr]:
+    """Reduce gamma functions and harmonic numbers to the least of arguments an integer apart."""
+    changes, families = {}, defaultdict(list)
+    for node in outermost(expression, (sp.gamma, sp.factorial, sp.binomial, sp.harmonic)):
+        if isinstance(node, sp.factorial):
+            changes[node] = sp.gamma(node.args[0] + 1)
+        elif isinstance(node, sp.binomial):
+            n, k = node.args
+            if k.is_Integer and k <= MAX_WRITTEN_OUT:
+                changes[node] = sp.expand_func(node)
+            elif all(region.implies(relation(x, ">", -1)) for x in (k, n - k, n)):
+                changes[node] = sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1))
+        elif node.args[1:] in ((), (1,)):
+            offset, rest = sp.expand(node.args[0]).as_coeff_Add(rational=True)
+            families[node.func, rest, offset % 1].append((offset, node))
+    for (kind, rest, _), members in families.items():
+        least = min(offset for offset, _ in members)
+        for offset, node in (each for each in members if each[0] - least <= MAX_WRITTEN_OUT):
+            steps = [rest + least + j for j in range(offset - least)]
+            base = kind(rest + least)
+            gamma = kind is sp.gamma
+            changes[node] = (
+                sp.Mul(base, *steps) if gamma else sum((1 / (x + 1) for x in steps), base)
+            )
+    return changes
+
+
 def _align_recursions(nodes: list[sp.Expr], region: Region) -> dict[sp.Expr, sp.Expr]:
     earliest, *_, latest = sorted(nodes, key=lambda node: node.args[3].as_coeff_Add()[0])
     if latest.args[3] - earliest.args[3] > MAX_WRITTEN_OUT:
@@ -188,7 +215,7 @@ def _align_ranges(nodes: list[sp.Expr], region: Region) -> dict[sp.Expr, sp.Expr
     last = min((span.last for span in spans), key=lambda end: end.as_coeff_Add()[0])
     changes = {}
     for node, span in zip(nodes, spans, strict=True):
-        front, back = first - span.first, span.last - last
+        front, back = first - span.first, sp.S.Zero if last == sp.oo else span.last - last
         near = front.is_Integer and back.is_Integer and front + back <= MAX_WRITTEN_OUT
         if near and span.has_terms(front + back, region):
             core, ends = span.trimmed(int(front), int(back))
@@ -208,7 +235,7 @@ def step_back(expression: sp.Expr, n: sp.Symbol, region: Region) -> sp.Expr:
             return last_step(node) if steps else node
         span = Range.of(node).fresh()
         count = _moves_with(span.last, n)
-        if not span.has_terms(count, region):
+        if span.last.is_infinite or not span.has_terms(count, region):
             return node
         core, ends = span.trimmed(0, count)
         core = replace(core, body=step_back(core.body, n, core.inside(region)))

@@ -56,6 +56,8 @@ class Range:
 
     def has_terms(self, count: int, region: Region) -> bool:
         """Whether the range is proved to hold at least ``count`` terms."""
+        if self.last == sp.oo:
+            return True
         spare = sp.expand(self.last - self.first + 1 - count)
         return bool(spare.is_nonnegative) or region.implies(relation(spare, ">="))
 
