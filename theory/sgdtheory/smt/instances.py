@@ -15,6 +15,8 @@ MAX_INSTANCES = 8
 def instances(rule: ForAll, conditions: Iterable[sp.Basic]) -> Iterator[tuple[sp.Basic, sp.Basic]]:
     """The range and the conclusion, at each value that makes a term of the rule one that occurs."""
     variable, scope, conclusion = rule.args
+    if variable.is_Matrix:
+        return
     targets = [term for condition in conditions for term in _applications(condition)]
     values = dict.fromkeys(
         value

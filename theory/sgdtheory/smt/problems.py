@@ -17,39 +17,58 @@ from sgdtheory.smt.instances import instances
 from sgdtheory.smt.terms import all_of, when
 
 Conditions: TypeAlias = tuple[sp.Basic, ...]
+Premise: TypeAlias = tuple[sp.Basic, sp.Basic]
+"""A condition, and what holds where it does."""
+
+MAX_PREMISES = 200
+
+
+def encoded(given: Conditions, facts: Conditions, subject: sp.Basic = sp.true) -> Encoding:
+    """A fresh encoding, with the universal hypotheses taken at the terms that occur."""
+    rules, premises = _premises(given, facts)
+    premises = tuple(dict.fromkeys((*premises, *_taken_at(rules, [subject]))))
+    if len(premises) > MAX_PREMISES:
+        raise NoMethod(f"there are more than {MAX_PREMISES} hypotheses")
+    return _encoding(premises).fork()
 
 
 @lru_cache(maxsize=2000)
-def _encoding(given: Conditions, facts: Conditions) -> Encoding:
+def _premises(given: Conditions, facts: Conditions) -> tuple[Conditions, tuple[Premise, ...]]:
     """Plain hypotheses come first, since the signs that they fix simplify the others."""
-    encoding = Encoding()
-    for condition in [*sorted(given, key=_size), *facts]:
-        if isinstance(condition, Exists) and isinstance(condition.args[0], AppliedUndef):
-            continue
-        if isinstance(condition, PositiveDefinite):
-            encoding.assume(Exists(condition.args[0] ** -1))
-        encoding.assume(condition)
-    return encoding
+    known = [*sorted(given, key=_size), *facts]
+    rules = tuple(each for each in known if isinstance(each, ForAll))
+    plain = [each for each in known if each not in rules and not _only_names_a_term(each)]
+    occurring = [each for each in given if each not in rules]
+    return rules, (*((sp.true, each) for each in plain), *_taken_at(rules, occurring))
+
+
+def _taken_at(rules: Conditions, occurring: list[sp.Basic]) -> list[Premise]:
+    found = (premise for rule in rules for premise in instances(rule, occurring))
+    # The domain of a sum is a universal condition, which cannot be a premise.
+    return [each for each in found if not each[0].has(sp.Sum, sp.Product, Recursion)]
+
+
+def _only_names_a_term(condition: sp.Basic) -> bool:
+    return isinstance(condition, Exists) and isinstance(condition.args[0], AppliedUndef)
 
 
 def _size(condition: sp.Basic) -> int:
     return sum(1 for _ in sp.preorder_traversal(condition))
 
 
-def encoded(given: Conditions, facts: Conditions, subject: sp.Basic = sp.true) -> Encoding:
-    """A fresh encoding, with the universal hypotheses taken at the terms that occur."""
-    encoding = _encoding(given, facts).fork()
-    known = (*given, *facts)
-    occurring = [subject, *(each for each in given if not isinstance(each, ForAll))]
-    for rule in (each for each in known if isinstance(each, ForAll)):
-        for scope, conclusion in instances(rule, occurring):
-            if scope.has(sp.Sum, sp.Product, Recursion):
-                continue  # Its domain is a universal condition, which cannot be a premise.
-            with suppress(NoMethod):
-                inside = all_of(*map(encoding.formula, (*domain(scope), scope)))
-                if encoding.proves(inside):
-                    for part in conjuncts([conclusion]):
-                        encoding.assume(part)
-                else:
-                    encoding.learn([when(inside, encoding.formula(conclusion))])
+@lru_cache(maxsize=5000)
+def _encoding(premises: tuple[Premise, ...]) -> Encoding:
+    """Built on the encoding of all but the last, which related questions share."""
+    if not premises:
+        return Encoding()
+    encoding, (scope, conclusion) = _encoding(premises[:-1]).fork(), premises[-1]
+    with suppress(NoMethod):
+        inside = all_of(*map(encoding.formula, (*domain(scope), scope)))
+        if not encoding.proves(inside):
+            encoding.learn([when(inside, encoding.formula(conclusion))])
+            return encoding
+        for part in conjuncts([conclusion]):
+            if isinstance(part, PositiveDefinite):
+                encoding.assume(Exists(part.args[0] ** -1))
+            encoding.assume(part)
     return encoding

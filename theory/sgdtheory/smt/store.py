@@ -95,8 +95,12 @@ class Store:
     def proves(self, formula: Formula, work: int = QUICK) -> bool:
         if formula == TRUE or formula in self.known:
             return True
-        question = (*linked(formula, self.known), negation(formula))
-        return decide(question, frozenset(self.integers), work).satisfiable is False
+        # Most signs follow from what is known of the formula's own variables, which is quick.
+        own = tuple(each for each in self.known if variables(each) <= variables(formula))
+        return any(
+            decide((*known, negation(formula)), frozenset(self.integers), work).satisfiable is False
+            for known in dict.fromkeys((own, linked(formula, self.known)))
+        )
 
     def solve(self, *more: Formula, work: int = QUICK) -> Answer:
         return decide((*self.known, *more), frozenset(self.integers), work)

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import flint
@@ -151,16 +152,33 @@ def _fraction(number: Any) -> Fraction:
 
 
 def _text(polynomial: Any) -> str:
+    return _prefix_form(str(polynomial))
+
+
+@lru_cache(maxsize=50_000)
+def _prefix_form(infix: str) -> str:
+    """From FLINT's own printing, such as ``-3/2*v0^2*v1 + 1``, which is quicker than its terms."""
     monomials = []
-    for powers, coefficient in polynomial.terms():
-        size = f"(/ {abs(coefficient.p)}.0 {coefficient.q}.0)"
-        letters = "".join(f" v{index}" * int(power) for index, power in enumerate(powers) if power)
-        monomials.append(f"(* {size if coefficient > 0 else f'(- {size})'}{letters})")
+    for monomial in infix.replace(" - ", " + -").split(" + "):
+        factors = ["(- 1.0)" if monomial.startswith("-") else "1.0"]
+        for factor in monomial.removeprefix("-").split("*"):
+            if factor.startswith("v"):
+                letter, _, power = factor.partition("^")
+                factors += [letter] * int(power or 1)
+            else:
+                top, _, bottom = factor.partition("/")
+                factors.append(f"(/ {top}.0 {bottom or 1}.0)")
+        monomials.append(f"(* {' '.join(factors)})")
     return f"(+ {' '.join(monomials)})"
 
 
 def variables(text: Formula | Term) -> frozenset[str]:
-    return frozenset(re.findall(r"v\d+", str(text)))
+    return _variables(str(text))
+
+
+@lru_cache(maxsize=50_000)
+def _variables(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"v\d+", text))
 
 
 def _joined(word: str, parts: tuple[Formula, ...], neutral: Formula, decisive: Formula) -> Formula:
