@@ -38,8 +38,10 @@ def _premises(given: Conditions, facts: Conditions) -> tuple[Conditions, tuple[P
     known = [*sorted(given, key=_size), *facts]
     rules = tuple(each for each in known if isinstance(each, ForAll))
     plain = [each for each in known if each not in rules and not _only_names_a_term(each)]
-    occurring = [each for each in given if each not in rules]
-    return rules, (*((sp.true, each) for each in plain), *_taken_at(rules, occurring))
+    # A lemma is not taken at its own terms, which would only shift it by a step.
+    taken = _taken_at(rules, [each for each in given if each not in rules])
+    taken += _taken_at(tuple(each for each in rules if each in given), plain)
+    return rules, (*((sp.true, each) for each in plain), *taken)
 
 
 def _taken_at(rules: Conditions, occurring: list[sp.Basic]) -> list[Premise]:
