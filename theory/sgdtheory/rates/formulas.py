@@ -7,7 +7,6 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from sgdtheory.balls import Undefined
-from sgdtheory.conditions import relation
 from sgdtheory.domains import Exists
 from sgdtheory.notation import Recursion, substitute
 from sgdtheory.proofs import NoMethod
@@ -128,7 +127,7 @@ def _constant_power(base: sp.Expr, x: Expansion, exponent: sp.Expr) -> Expansion
         return x.power(exponent)
     except NoMethod:
         regime = x.regime
-        if regime.signs(exponent) != {1} or not regime.region.implies(relation(base, ">=")):
+        if regime.signs(exponent) != {1} or not regime.is_nonnegative(base):
             raise
         if x.terms and x.errors and regime.order == 1:
             raise TooCoarse from None

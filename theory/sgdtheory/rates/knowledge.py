@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from sgdtheory.conditions import conjuncts, relation
-from sgdtheory.hypotheses import ForAll
+from sgdtheory.hypotheses import ForAll, Holds
 from sgdtheory.notation import Inner, Mean, Norm, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod
 from sgdtheory.rates.expansions import Bounded, Negligible
@@ -35,13 +35,13 @@ def starting_regime(goal_without_statement: Goal, index: sp.Symbol) -> Regime:
     for equation in (each for each in regime.region.given if isinstance(each, sp.Eq)):
         regime = regime.knowing_zero(equation.lhs - equation.rhs)
     late = tuple(late_conditions(regime))
-    regime = replace(regime, region=regime.region.knowing(*late))
-    lemmas = usable_lemmas(goal)
+    regime = replace(regime, late=late)
+    lemmas = [*usable_lemmas(goal), *(each.statement for each in given if isinstance(each, Holds))]
     ranked = [lemma for kind in _SHARPEST_FIRST for lemma in lemmas if isinstance(lemma, kind)]
     known = (
         *_from_rates(ranked),
-        *_from_recursions(late, regime),
-        *_from_bounds(late, regime.region),
+        *_from_recursions(regime),
+        *_from_bounds(regime),
     )
     return replace(regime, known=known)
 
@@ -96,11 +96,11 @@ def _solved(quantity: sp.Expr, description: sp.Expr) -> Iterator[tuple[sp.Expr, 
         yield term, (description - rest) / factor
 
 
-def _from_recursions(
-    late: tuple[sp.Basic, ...], regime: Regime
-) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+def _from_recursions(regime: Regime) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     """If 0 <= u_t <= p u_(t-1) + q with p >= 0, then u is below a solution of the equation."""
-    for rule in (each for each in late if isinstance(each, Relational) and each.rel_op != "!="):
+    for rule in (
+        each for each in regime.late if isinstance(each, Relational) and each.rel_op != "!="
+    ):
         gap = rule.gts - rule.lts if _orders(rule) else rule.rhs - rule.lhs
         terms = outermost(gap, OPAQUE)
         for term in terms:
@@ -117,23 +117,19 @@ def _from_recursions(
                 if not _orders(rule) and holds_late(relation(slope, "!="), regime):
                     yield term, solution
                 elif holds_late(sp.And(relation(slope, "<"), relation(factor, ">=")), regime) and (
-                    _is_nonnegative(term, regime.region)
+                    regime.is_nonnegative(term)
                 ):
                     yield term, Bounded(solution)
 
 
-def _is_nonnegative(term: sp.Expr, region: Region) -> bool:
-    return any(
-        region.implies(relation(substitute(term, {WHOLE: WHOLE + d}), ">=")) for d in (0, -1, 1)
-    )
-
-
-def _from_bounds(late: tuple[sp.Basic, ...], region: Region) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+def _from_bounds(regime: Regime) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     """A term between two formulas is the lower one, plus O of the gap."""
-    pairs = [each.args for each in late if isinstance(each, sp.Eq)]
+    pairs = [each.args for each in regime.late if isinstance(each, sp.Eq)]
     pairs += [pair[::-1] for pair in pairs]
     pairs += [
-        (each.lts, each.gts) for each in late if isinstance(each, Relational) and _orders(each)
+        (each.lts, each.gts)
+        for each in regime.late
+        if isinstance(each, Relational) and _orders(each)
     ]
     for term, upper in pairs:
         if upper.has(*OPAQUE) or not term.has(*OPAQUE):
@@ -141,7 +137,7 @@ def _from_bounds(late: tuple[sp.Basic, ...], region: Region) -> Iterator[tuple[s
         lowers = [low for low, high in pairs if high == term and not low.has(*OPAQUE)]
         if lowers:
             yield from _solved(term, lowers[0] + Bounded(upper - lowers[0]))
-        elif _is_nonnegative(term, region):
+        elif regime.is_nonnegative(term):
             yield from _solved(term, Bounded(upper))
 
 

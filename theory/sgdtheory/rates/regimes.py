@@ -14,7 +14,9 @@ import sympy as sp
 from sgdtheory import balls
 from sgdtheory.conditions import relation
 from sgdtheory.domains import Exists
+from sgdtheory.notation import substitute
 from sgdtheory.proofs import NoMethod
+from sgdtheory.rates.linear_signs import linear_signs
 from sgdtheory.region import Region
 from sgdtheory.sums.normal_form import INDEXED, outermost
 from sgdtheory.sums.ranges import Range
@@ -62,7 +64,8 @@ def unknown_constant(origin: sp.Basic, positive: bool = False) -> Unknown:
 class Regime:
     """``known`` pairs opaque terms in WHOLE with what lemmas say of them.
 
-    ``pinned`` holds the parameters that an equation of the region determines.
+    ``pinned`` holds the parameters that an equation of the region determines, and ``late``
+    the conditions in WHOLE that hold from some point on.
     """
 
     region: Region
@@ -70,6 +73,13 @@ class Regime:
     order: int = ORDERS[0]
     known: tuple[tuple[sp.Expr, sp.Expr], ...] = ()
     pinned: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()
+    late: tuple[sp.Basic, ...] = ()
+
+    def is_nonnegative(self, formula: sp.Expr) -> bool:
+        """Whether a formula in WHOLE, with any opaque terms, is proved so from some point on."""
+        region = self.region.knowing(*self.late)
+        shifted = (substitute(formula, {WHOLE: WHOLE + shift}) for shift in (0, -1, 1))
+        return any(region.implies(relation(each, ">=")) for each in shifted)
 
     def signs(self, expression: sp.Expr) -> frozenset[int]:
         """The signs that a constant may have."""
@@ -131,6 +141,8 @@ def _signs(expression: sp.Expr, region: Region) -> frozenset[int]:
         return frozenset({int(sp.sign(expression))})
     if not expression.free_symbols and (sign := balls.sign(expression)) is not None:
         return frozenset({sign})
+    if (signs := linear_signs(expression, region.given)) is not None:
+        return signs
     # A series or an integral reaches this point only as a limit that was shown to exist.
     finite = outermost(expression, (sp.Sum, sp.Integral))
     positive = [
