@@ -32,3 +32,4 @@ from .symbols import matrices as matrices
 from .symbols import reals as reals
 from .symbols import sequences as sequences
 from .symbols import vectors as vectors
+from .proofs import unproved as unproved

@@ -58,7 +58,21 @@ def substitute(expression: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basi
         return _rename_bound(node, {name: _primed(name, node, incoming) for name in clashes})
 
     apart = expression.replace(lambda node: hasattr(node, "bound_symbols"), renamed)
-    return apart.xreplace(point)
+    derivatives = {node: _derivative_at(node, point) for node in apart.atoms(sp.Derivative)}
+    return apart.xreplace(derivatives | point)
+
+
+def _derivative_at(node: sp.Derivative, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
+    """Its variables take their values only after the differentiation."""
+    incoming = {
+        name for old in node.free_symbols & point.keys() for name in point[old].free_symbols
+    }
+    moved = [name for name in node.variables if name in point or name in incoming]
+    late = {name: sp.Dummy(name.name, **name.assumptions0) for name in moved}
+    body = substitute(node.expr, point | late)
+    inner = sp.Derivative(body, *(count.xreplace(late) for count in node.variable_count))
+    values = [point.get(name, name) for name in late]
+    return sp.Subs(inner, list(late.values()), values) if late else inner
 
 
 def _primed(name: sp.Symbol, node: sp.Basic, incoming: set[sp.Basic]) -> sp.Symbol:
@@ -72,6 +86,10 @@ def _primed(name: sp.Symbol, node: sp.Basic, incoming: set[sp.Basic]) -> sp.Symb
 def _rename_bound(node: sp.Basic, names: dict[sp.Symbol, sp.Symbol]) -> sp.Basic:
     if not names:
         return node
+    if isinstance(node, sp.Subs):
+        return sp.Subs(
+            node.expr.xreplace(names), sp.Tuple(*node.variables).xreplace(names), node.point
+        )
     if not hasattr(node, "limits"):
         return node.xreplace(names)
     # A variable is bound in the body and in the limits inside its own, but not in its own limits.

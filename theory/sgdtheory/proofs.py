@@ -81,6 +81,11 @@ class NoMethod(Exception):
     """Raised inside a prover that cannot go on. ``attempt`` turns it into ``Open``."""
 
 
+def unproved(reason: str) -> Prover:
+    """For a statement that is left to the numerics: says what a proof would still need."""
+    return lambda goal: Open(reason)
+
+
 def attempt(prover: Prover, goal: Goal) -> Outcome:
     """Put a goal to a prover."""
     try:

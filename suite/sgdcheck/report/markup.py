@@ -84,4 +84,6 @@ def _mathml(latex: str, display: str) -> str:
         element.text = element.text and html.unescape(element.text)
         element.attrib.pop("href", None)
         element.attrib.pop("style", None)
+        if element.tag == "mi" and len(element.text or "") > 1:
+            element.set("class", "function")
     return ElementTree.tostring(root, encoding="unicode")

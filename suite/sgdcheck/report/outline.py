@@ -19,10 +19,13 @@ class Chapter:
         return [claim for claim in self.claims if claim.role == role]
 
     @property
-    def verdict(self) -> Verdict | None:
-        """That of its weakest step. A theorem of which only a part was checked has none."""
+    def verdict(self) -> str:
+        """That of its weakest step, if all its steps were checked."""
         steps = self.with_role("step")
-        return weakest(step.verdict for step in steps) if steps and self.theorem.whole else None
+        if not (steps and self.theorem.whole):
+            return "no steps" if self.theorem.whole else "checked only in part"
+        verdict = weakest(step.verdict for step in steps)
+        return "proved, but for the cited steps" if verdict is Verdict.CITED else verdict
 
 
 @dataclass(frozen=True)

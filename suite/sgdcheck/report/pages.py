@@ -14,6 +14,7 @@ from sgdcheck.report import markup
 from sgdcheck.report.drawing import picture
 from sgdcheck.report.outline import Outline
 from sgdcheck.results import Results
+from sgdcheck.terminal import plain
 from sgdcheck.verdicts import Verdict
 
 FRONT_FILES = ("README.md", "results.json", "index.html")
@@ -71,6 +72,7 @@ def _environment(**options: Any) -> Environment:
 
 
 _XML = _environment(autoescape=True)
+_XML.filters["plain"] = plain
 _MARKDOWN = _environment(finalize=markup.escaped)
 _MARKDOWN.filters |= {
     "verbatim": markup.Verbatim,
