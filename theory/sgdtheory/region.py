@@ -183,13 +183,18 @@ def _implies(region: Region, condition: sp.Basic, work: int) -> bool:
         fresh = sp.Dummy(variable.name, **variable.assumptions0)
         scope, conclusion = (at_value(part, variable, fresh) for part in condition.args[1:])
         return region.where(scope).implies(conclusion)
-    return all(_entails(region, each, work) for each in (*domain(condition), condition))
+    if not all(_entails(region, need, work) for need in domain(condition)):
+        return False
+    if work == QUICK:
+        return _entails(region, condition, work)
+    attempts = ((QUICK, True), (QUICK, False), (work, True))
+    return any(_entails(region, condition, *attempt) for attempt in attempts)
 
 
 @lru_cache(maxsize=20_000)
-def _entails(region: Region, condition: sp.Basic, work: int) -> bool:
+def _entails(region: Region, condition: sp.Basic, work: int, splits: bool = True) -> bool:
     """Whether the formula of a condition follows, leaving aside where the condition is defined."""
-    encoding = encoded(region.given, region.facts, condition)
+    encoding = encoded(region.given, region.facts, condition, splits)
     try:
         formula = encoding.formula(condition)
     except NoMethod:
