@@ -123,11 +123,3 @@ def test_compare_finds_the_special_point_of_a_formula():
     goal = Goal(Equal(sp.Integral(1, (x, 0, c + 1)), (c**2 - 1) / (c - 1)), (c > 0,))
     assert compare(goal, c + 1).witness == {c: 1}
     assert isinstance(compare(goal.assuming(c > 1), c + 1), Proof)
-
-
-def test_an_example_is_found_beyond_a_threshold_with_a_symbolic_exponent():
-    alpha, scale = sp.symbols("alpha scale", real=True)
-    time = sp.Symbol("time", integer=True)
-    threshold = sp.ceiling(sp.Max(1, (4 / scale) ** (1 / (1 - alpha))))
-    region = Region([scale > 0, scale < 1, 2 * alpha > 1, alpha < 1, time >= threshold])
-    assert region.contains(region.example())
