@@ -44,8 +44,8 @@ _CONSTANT_BITS = 64
 class Encoding(Store):
     """A store that reads SymPy. ``term`` and ``formula`` raise NoMethod on what is not real."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, splits: bool = True) -> None:
+        super().__init__(splits)
         self.read: dict[sp.Basic, Term] = {}
 
     def assume(self, condition: sp.Basic) -> None:
@@ -76,6 +76,7 @@ class Encoding(Store):
             self.learn([any_of(gap <= -1, gap.equals(0), gap >= 1)])
         if gap.number is None and self.vanishes(gap):
             gap = Term.of(0)
+        gap = self.essential(gap)
         if relation.rel_op in ("==", "!="):
             return gap.equals(0) if relation.rel_op == "==" else any_of(gap < 0, gap > 0)
         return (gap if ">" in relation.rel_op else -gap).signed(relation.rel_op.replace("<", ">"))

@@ -21,6 +21,8 @@ def power(store: Store, base: Term, exponent: Term) -> Term:
     number = exponent.number
     if number is not None and number.denominator == 1 and abs(number) <= MAX_DEGREE:
         return base ** int(number)
+    if not store.splits and number is None:
+        return store.apply(sp.Pow, base, exponent)
     if store.proves(base > 0):
         pieces = _positive_factors(store, base)
         value = _product([_split(store, factor, exponent * times) for factor, times in pieces])
@@ -35,12 +37,14 @@ def power(store: Store, base: Term, exponent: Term) -> Term:
 
 
 def exponential(store: Store, exponent: Term) -> Term:
+    if not store.splits:
+        return store.apply(sp.exp, exponent)
     pieces = [_exponential_of(store, *summand) for summand in exponent.summands()]
     return store.record(Application(sp.exp, (exponent,), _product(pieces)))
 
 
 def logarithm(store: Store, argument: Term) -> Term:
-    if not store.proves(argument > 0):
+    if not (store.splits and store.proves(argument > 0)):
         return store.apply(sp.log, argument)
     value = Term.of(0)
     for factor, times in _positive_factors(store, argument):
@@ -83,6 +87,7 @@ def _positive_factors(store: Store, base: Term) -> list[tuple[Term, int]]:
             rest *= factor**times
     primes = sp.factorrat(sp.Rational(abs(constant)), limit=1000)
     found += [(Term.of(int(prime)), int(times)) for prime, times in primes.items() if prime != 1]
+    store.learn(factor > 0 for factor, _ in found)
     return found if rest.number == 1 else [*found, (rest, 1)]
 
 
@@ -96,11 +101,17 @@ def _split(store: Store, base: Term, exponent: Term) -> Term:
     for times, monomial in exponent.summands():
         if not _is_small(times):
             sign = 1 if times > 0 else -1
-            pieces.append(store.apply(sp.Pow, base, monomial * abs(times)) ** sign)
+            pieces.append(_positive(store, sp.Pow, base, monomial * abs(times)) ** sign)
             continue
-        unit = base if monomial.number == 1 else store.apply(sp.Pow, base, monomial)
+        unit = base if monomial.number == 1 else _positive(store, sp.Pow, base, monomial)
         pieces.append(_fractional(store, unit, times))
     return _product(pieces)
+
+
+def _positive(store: Store, function: object, *arguments: Term) -> Term:
+    value = store.apply(function, *arguments)
+    store.learn([value > 0])
+    return value
 
 
 def _exponential_of(store: Store, times: Fraction, monomial: Term) -> Term:
@@ -109,8 +120,8 @@ def _exponential_of(store: Store, times: Fraction, monomial: Term) -> Term:
         if (inner := _meaning(store, letter, sp.log)) and store.proves(inner[0] > 0):
             return power(store, inner[0], monomial * times / letter)
     if not _is_small(times):
-        return store.apply(sp.exp, monomial * abs(times)) ** (1 if times > 0 else -1)
-    return _fractional(store, store.apply(sp.exp, monomial), times)
+        return _positive(store, sp.exp, monomial * abs(times)) ** (1 if times > 0 else -1)
+    return _fractional(store, _positive(store, sp.exp, monomial), times)
 
 
 def _fractional(store: Store, base: Term, exponent: Fraction) -> Term:

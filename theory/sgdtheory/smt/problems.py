@@ -23,13 +23,15 @@ Premise: TypeAlias = tuple[sp.Basic, sp.Basic]
 MAX_PREMISES = 200
 
 
-def encoded(given: Conditions, facts: Conditions, subject: sp.Basic = sp.true) -> Encoding:
+def encoded(
+    given: Conditions, facts: Conditions, subject: sp.Basic = sp.true, splits: bool = True
+) -> Encoding:
     """A fresh encoding, with the universal hypotheses taken at the terms that occur."""
     rules, premises = _premises(given, facts)
     premises = tuple(dict.fromkeys((*premises, *_taken_at(rules, [subject]))))
     if len(premises) > MAX_PREMISES:
         raise NoMethod(f"there are more than {MAX_PREMISES} hypotheses")
-    return _encoding(premises).fork()
+    return _encoding(premises, splits).fork()
 
 
 @lru_cache(maxsize=2000)
@@ -59,11 +61,11 @@ def _size(condition: sp.Basic) -> int:
 
 
 @lru_cache(maxsize=5000)
-def _encoding(premises: tuple[Premise, ...]) -> Encoding:
+def _encoding(premises: tuple[Premise, ...], splits: bool) -> Encoding:
     """Built on the encoding of all but the last, which related questions share."""
     if not premises:
-        return Encoding()
-    encoding, (scope, conclusion) = _encoding(premises[:-1]).fork(), premises[-1]
+        return Encoding(splits)
+    encoding, (scope, conclusion) = _encoding(premises[:-1], splits).fork(), premises[-1]
     with suppress(NoMethod):
         inside = all_of(*map(encoding.formula, (*domain(scope), scope)))
         if not encoding.proves(inside):

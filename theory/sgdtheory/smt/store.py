@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from copy import copy
 from itertools import permutations
+from math import prod
 from typing import Self
 
 from sgdtheory.smt import facts
@@ -14,7 +15,9 @@ from sgdtheory.smt.terms import TRUE, Formula, Term, all_of, negation, variables
 class Store:
     """Knowledge only grows, so what is provable now may be used to simplify later terms."""
 
-    def __init__(self) -> None:
+    def __init__(self, splits: bool = True) -> None:
+        self.splits = splits
+        """Whether powers and logarithms are taken apart, which helps identities but slows z3."""
         self.letters: dict[Hashable, Term] = {}
         self.integers: set[str] = set()
         self.known: dict[Formula, None] = {}
@@ -92,15 +95,32 @@ class Store:
             and all(coefficient.q == 1 for coefficient in term.top.coeffs())
         )
 
+    def essential(self, term: Term) -> Term:
+        """A term of the same sign, without the factors that are plainly positive."""
+        constant, factors = term.factors()
+        if sum(abs(power) for _, power in factors) <= 1:
+            return term
+        kept = (factor**power for factor, power in factors if not self._plainly_positive(factor))
+        return prod(kept, start=Term.of(1 if constant > 0 else -1))
+
+    def _plainly_positive(self, factor: Term) -> bool:
+        if (formula := factor > 0) in self.known:
+            return True
+        return factor.top.total_degree() == 1 and self._follows(formula, self._own(formula), QUICK)
+
+    def _own(self, formula: Formula) -> tuple[Formula, ...]:
+        return tuple(each for each in self.known if variables(each) <= variables(formula))
+
+    def _follows(self, formula: Formula, known: tuple[Formula, ...], work: int) -> bool:
+        question = (*known, negation(formula))
+        return decide(question, frozenset(self.integers), work).satisfiable is False
+
     def proves(self, formula: Formula, work: int = QUICK) -> bool:
         if formula == TRUE or formula in self.known:
             return True
         # Most signs follow from what is known of the formula's own variables, which is quick.
-        own = tuple(each for each in self.known if variables(each) <= variables(formula))
-        return any(
-            decide((*known, negation(formula)), frozenset(self.integers), work).satisfiable is False
-            for known in dict.fromkeys((own, linked(formula, self.known)))
-        )
+        scopes = dict.fromkeys((self._own(formula), linked(formula, self.known)))
+        return any(self._follows(formula, known, work) for known in scopes)
 
     def solve(self, *more: Formula, work: int = QUICK) -> Answer:
         return decide((*self.known, *more), frozenset(self.integers), work)
