@@ -13,11 +13,11 @@ import flint
 import sympy as sp
 
 from sgdtheory import balls
+from sgdtheory.arguments import Number, exact_number, known_sign, positive
 from sgdtheory.linear import explicit
 from sgdtheory.linear.instances import at_point
 from sgdtheory.linear.notation import EIGENVALUE, Lyapunov, MatrixFunction
 
-Number: TypeAlias = int | Fraction | str | sp.Expr
 MatrixLike: TypeAlias = Any
 
 _GAIN_BITS = 128
@@ -30,7 +30,7 @@ def last_iterate_covariance(H: MatrixLike, S: MatrixLike, c: Number, alpha: Numb
     cλ_min(H) > ½.
     """
     H, S = _hessian_and_noise(H, S)
-    gain = _gain(c)
+    gain = positive("c", c)
     if _is_one(alpha):
         return _solution(_drift(H, gain), gain**2 * S)
     return _solution(H, gain * S)
@@ -42,7 +42,7 @@ def averaged_covariance(H: MatrixLike, S: MatrixLike, c: Number, alpha: Number) 
     It is H⁻¹SH⁻¹ if ½ < α < 1. At α = 1 it is larger by H⁻¹ΣH⁻¹/c², where Σ is the last iterate's.
     """
     H, S = _hessian_and_noise(H, S)
-    gain = _gain(c)
+    gain = positive("c", c)
     return _sandwich(H, S + _solution(_drift(H, gain), S) if _is_one(alpha) else S)
 
 
@@ -62,9 +62,9 @@ def averaged_covariance_with_history(
 
 def averaging_kernel(H: MatrixLike, c: Number, u: Number) -> sp.Basic:
     """K_c(u) = c·u^(cH−I) ∫_u^1 v^(−cH) dv: the weight in the average of the noise at time uT."""
-    H, gain, time = _matrix("H", H), _gain(c), _number(u)
+    H, gain, time = _matrix("H", H), positive("c", c), exact_number(u)
     _require(H, (1,), "H must be symmetric and positive definite")
-    if _sign(time) in (-1, 0) or _sign(time - 1) == 1:
+    if known_sign(time) in (-1, 0) or known_sign(time - 1) == 1:
         raise ValueError(f"u must lie in (0, 1], not {time}")
     excess = gain * EIGENVALUE - 1
     weight = sp.Piecewise(
@@ -120,15 +120,6 @@ def _rounded(number: sp.Expr) -> flint.fmpq:
     return mantissa * flint.fmpq(2) ** int(exponent)
 
 
-def _number(value: Number) -> sp.Expr:
-    if isinstance(value, sp.Expr) and not value.has(sp.Float, sp.nan, sp.zoo, sp.oo, -sp.oo):
-        return value
-    try:
-        return sp.Rational(Fraction(str(value)))
-    except (ValueError, ZeroDivisionError):
-        raise ValueError(f"{value!r} is not an exact number") from None
-
-
 def _matrix(name: str, value: MatrixLike, like: sp.Basic | None = None) -> sp.Basic:
     if isinstance(value, sp.MatrixExpr) and not isinstance(value, sp.MatrixBase):
         matrix = value
@@ -137,22 +128,18 @@ def _matrix(name: str, value: MatrixLike, like: sp.Basic | None = None) -> sp.Ba
         rows = rows if isinstance(rows, list | tuple) else [[rows]]
         if not rows or any(not isinstance(r, list | tuple) or len(r) != len(rows) for r in rows):
             raise ValueError(f"{name} must be a square matrix")
-        matrix = sp.ImmutableMatrix([[_number(entry) for entry in row] for row in rows])
+        matrix = sp.ImmutableMatrix([[exact_number(entry) for entry in row] for row in rows])
     if like is not None and matrix.shape != like.shape:
         raise ValueError(f"{name} must have the size of H, {like.rows} × {like.cols}")
     return matrix
-
-
-def _sign(value: sp.Expr) -> int | None:
-    return None if value.free_symbols else balls.sign(value)
 
 
 def _require(matrix: sp.Basic, signs: tuple[int, ...], message: str) -> None:
     """Refuse an explicit matrix that is not symmetric, or has an eigenvalue of another sign."""
     if not isinstance(matrix, sp.MatrixBase):
         return
-    skew = {_sign(sp.expand(each)) for each in set(matrix - matrix.T)}
-    if skew != {0} or not set(map(_sign, explicit.eigenvalue_sums(matrix))) <= {*signs, None}:
+    skew = {known_sign(sp.expand(each)) for each in set(matrix - matrix.T)}
+    if skew != {0} or not set(map(known_sign, explicit.eigenvalue_sums(matrix))) <= {*signs, None}:
         raise ValueError(message)
 
 
@@ -164,18 +151,11 @@ def _hessian_and_noise(H: MatrixLike, S: MatrixLike) -> tuple[sp.Basic, sp.Basic
     return hessian, noise
 
 
-def _gain(c: Number) -> sp.Expr:
-    gain = _number(c)
-    if _sign(gain) in (-1, 0):
-        raise ValueError(f"c must be positive, not {gain}")
-    return gain
-
-
 def _is_one(alpha: Number) -> bool:
-    exponent = _number(alpha)
-    if _sign(exponent - sp.S.Half) != 1 or _sign(exponent - 1) not in (-1, 0):
+    exponent = exact_number(alpha)
+    if known_sign(exponent - sp.S.Half) != 1 or known_sign(exponent - 1) not in (-1, 0):
         raise ValueError(f"alpha must be a number above 1/2 and at most 1, not {exponent}")
-    return _sign(exponent - 1) == 0
+    return known_sign(exponent - 1) == 0
 
 
 def _drift(H: sp.Basic, gain: sp.Expr) -> sp.Basic:
