@@ -58,7 +58,7 @@ class Approach:
             return np.column_stack(list(columns))
 
         # Only norms are wanted, so a triangular factor can stand for the matrices.
-        triangle = np.linalg.qr(gaps.reshape(len(gaps), -1).T, mode="r").T
+        triangle = np.linalg.qr(gaps.reshape(len(gaps), -1).T).R.T
         coefficients = np.linalg.pinv(terms(nodes), rcond=1e-13) @ triangle
         return np.linalg.norm(terms(self._later) @ coefficients, axis=1)
 

@@ -46,11 +46,14 @@ def exact_moments(subject: Model | Process, horizons: Sequence[int]) -> list[Exa
 
 
 def _historical(model: HistoricalModel, horizons: Sequence[int]) -> Iterator[ExactMoments]:
-    decouples = np.array_equal(model.H, np.transpose(model.H))
+    decouples = tuple(zip(*model.H, strict=True)) == model.H
     work = (model.dimension + 1) ** 2 if decouples else model.dimension**3
     if work * horizons[-1] > _MOST_WORK:
         raise NotMeasurable(f"exact moments stop at {_MOST_WORK // work:,} steps at this size")
-    stream, lost = stream_historical_moments(model, horizons), np.full(np.shape(model.H), np.inf)
+    stream, lost = (
+        stream_historical_moments(model, horizons),
+        np.full((model.dimension,) * 2, np.inf),
+    )
     for steps in horizons:
         try:
             scaled = next(stream)

@@ -187,7 +187,7 @@ def _implies(region: Region, condition: sp.Basic, work: int) -> bool:
         return False
     if work == QUICK:
         return _entails(region, condition, work)
-    attempts = ((QUICK, True), (QUICK, False), (work, True))
+    attempts = ((QUICK, True), (QUICK, False), (work, True), (work, False))
     return any(_entails(region, condition, *attempt) for attempt in attempts)
 
 

@@ -8,6 +8,7 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from sgdnumerics.simulation.program import Node
@@ -34,7 +35,7 @@ def _economised(coefficient: Callable[[int], float], largest: float, terms: int)
     """Few terms for Σ coefficient(k) x^(2k − 2), k ≥ 1, on |x| ≤ largest, by Chebyshev's method."""
     series = [coefficient(k) for k in range(1, 2 * terms)]
     tail = Polynomial([0] * terms + series[terms:]).convert([0, largest**2], Chebyshev)
-    return list(series[:terms] + tail.truncate(terms).convert(kind=Polynomial).coef)
+    return list(np.add(series[:terms], tail.truncate(terms).convert(kind=Polynomial).coef))
 
 
 _CIRCULAR = (

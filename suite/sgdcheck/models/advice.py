@@ -37,7 +37,7 @@ class BlowUp:
     def __str__(self) -> str:
         size = f"reaches {self.peak_mse:.3g}" if math.isfinite(self.peak_mse) else "overflows"
         cure = (
-            "No offset avoids it"
+            "No offset was found that avoids it"
             if self.offset is None
             else f"step.offset = {self.offset} avoids it"
         )
@@ -97,7 +97,7 @@ def blow_up(model: Model, longest: int) -> BlowUp | None:
     horizons = dense_horizons(longest if offset is None else min(longest, 4 * offset + 64))
     errors = _errors(model, horizons)
     if offset is None:
-        calm = errors[:2].max()
+        calm = errors[:2].max() * longest  # More than noise alone adds up to.
     else:
         safe = replace(model, step=StepSize(model.step.scale, model.step.alpha, offset))
         calm = _errors(safe, horizons).max()

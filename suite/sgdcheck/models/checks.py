@@ -44,7 +44,7 @@ def _check_covariances(model: HistoricalModel) -> None:
                 f"and {key}[{j + 1}][{i + 1}] is {float(matrix[j, i])}"
             )
         _check_semidefinite(matrix, key)
-    if np.any(model.C0):
+    if any(map(any, model.C0)):
         name = "C0 is too large for S and Q: the joint covariance [[S, C0], [C0', Q]]"
         _check_semidefinite(model.joint_covariance, name)
 

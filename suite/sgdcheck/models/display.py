@@ -39,7 +39,8 @@ def _predicted_iterate(prediction: Prediction, iterate: Iterate) -> Iterator[str
         return
     yield from _matrix("limit", limit)
     if iterate in prediction.gap:
-        yield f"  gap at T = {prediction.steps:,}: {100 * prediction.gap[iterate]:.3g}% of the limit"
+        percent = 100 * prediction.gap[iterate]
+        yield f"  gap at T = {prediction.steps:,}: {percent:.3g}% of the limit"
     for tolerance, needed in prediction.steps_needed.get(iterate, {}).items():
         yield f"  within {tolerance}: {_steps(needed)}"
 
@@ -92,7 +93,7 @@ def approach_panels(prediction: Prediction) -> list[Panel]:
     for iterate in ITERATES:
         series = [Series("exact", times, _drawable(curves.trace[iterate]))]
         if (limit := getattr(prediction.limit, iterate)) is not None:
-            series.append(Series("limit", [1, times[-1]], [np.trace(limit)] * 2))
+            series.append(Series("limit", [1, times[-1]], _drawable(np.full(2, np.trace(limit)))))
         logarithmic = bool(np.isfinite(series[0].y).any())
         panels.append(Panel("T", "trace", series, _TITLES[iterate], log_x=True, log_y=logarithmic))
     if gaps := [Series(iterate, times, _drawable(gap)) for iterate, gap in curves.gap.items()]:

@@ -14,6 +14,7 @@ from sgdnumerics.models import HistoricalModel, Model
 from sgdnumerics.simulation import Process
 
 TOLERANCES = {"10%": 0.1, "1%": 0.01}
+_SHORTEST = 2**12
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,10 @@ def predict(model: Source, steps: int) -> Prediction:
 
 def _affordable_horizon(model: Model) -> int:
     """How far the exact moments go in a fraction of a second."""
+    if exact_at(model, [_SHORTEST])[0].reason:  # Moments beyond float64 are slow to follow.
+        return _SHORTEST
     exponent = 2 if isinstance(model, HistoricalModel) else 4
-    return max(2**12, min(2**20, int(2**20 * (3 / model.dimension) ** exponent)))
+    return max(_SHORTEST, min(2**20, int(2**20 * (3 / model.dimension) ** exponent)))
 
 
 def _limits(model: Model, conditions: list[Hypothesis]) -> Limits:

@@ -80,6 +80,8 @@ def _described(error: Any, entries: dict[str, Any], top: type[Table]) -> str:
         return f"unknown key {key}; {_hint(error['loc'], top)}"
     if error["type"] == "missing":
         return f"{key} is missing"
+    if error["type"] == "literal_error":
+        return f"{key} must be {error['ctx']['expected']}, not {error['input']!r:.40}"
     if error["type"] == "model_type":
         return f"{key} must be a table, written [{error['loc'][0]}]"
     problem = error["msg"].removeprefix("Value error, ").replace(" after validation", "")
@@ -114,12 +116,12 @@ def _history(file: HistoricalFile) -> History:
 
 
 def _historical(file: HistoricalFile) -> HistoricalModel:
-    converted = {"step": StepSize(**dict(file.step)), "history": _history(file)}
+    converted: dict[str, Any] = {"step": StepSize(**dict(file.step)), "history": _history(file)}
     return HistoricalModel(**dict(file) | converted)
 
 
 def _regression(file: RegressionFile) -> RegressionModel:
-    converted = {
+    converted: dict[str, Any] = {
         "features": [_feature(text, number) for number, text in enumerate(file.features, start=1)],
         "latent": [Component(**dict(component)) for component in file.latent],
         "step": StepSize(**dict(file.step)),

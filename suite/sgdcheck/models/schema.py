@@ -25,7 +25,7 @@ def _number(value: Any) -> Fraction:
         numerator, denominator = map(_bounded, map(Decimal, [*parts, 1][:2]))
         return numerator / denominator
     except ArithmeticError:
-        shown = {list: "a list", dict: "a table"}.get(type(value), repr(value)[:40])
+        shown = f"a {type(value).__name__}" if isinstance(value, list | dict) else repr(value)[:40]
         raise ValueError(f'must be a number such as 0.5 or "2/3", not {shown}') from None
 
 

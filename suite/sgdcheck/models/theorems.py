@@ -80,7 +80,9 @@ def _sandwich(hessian: np.ndarray, middle: np.ndarray) -> np.ndarray:
 
 
 def has_history(model: Model) -> bool:
-    return isinstance(model, HistoricalModel) and model.history.gain != "none" and np.any(model.Q)
+    if not isinstance(model, HistoricalModel):
+        return False
+    return model.history.gain != "none" and any(map(any, model.Q))
 
 
 def linearisation(model: Model) -> Linearisation:
@@ -146,14 +148,14 @@ def _curvature_exceeds(model: Model, bound: Fraction | int) -> bool | None:
 
 def _history(model: HistoricalModel) -> list[Hypothesis]:
     alpha, (_, scale, rho) = model.step.alpha, model.history.power_law
-    decay = min(1, 2 * scale) if rho == 1 else rho if rho < 1 else 0
+    decay = min(rho, 2 * scale) if rho == 1 else rho if rho < 1 else Fraction(0)
     faded = scale > 0 and decay > alpha
     found = [
         Hypothesis(
             "the history fades faster than the steps: E‖b_t‖² = o(t^−alpha)", faded, ("last",)
         )
     ]
-    for_average = {}
+    for_average: dict[str, bool | None] = {}
     if model.history.gain == "recursive":
         for_average = {"c > 1/2": scale > HALF}
     elif model.history.gain == "polynomial":

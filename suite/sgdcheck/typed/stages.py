@@ -26,7 +26,8 @@ from sgdtheory.witnesses.mending import repairs
 Reading: TypeAlias = tuple[str, tuple[str, ...]]
 
 FIRST_EFFORT = 8
-DEEP_EFFORT = 150
+IDENTITY_EFFORT = 40
+DEEP_EFFORT = 120
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def understand(text: str, assume: Sequence[str]) -> Reading:
     return claim.text, (*kinds, *claim.assumptions)
 
 
-def hunt(text: str, assume: Sequence[str], effort: int) -> Finding | None:
+def hunt(text: str, assume: Sequence[str], effort: int = FIRST_EFFORT) -> Finding | None:
     claim = parse_claim(text, assume)
     if disproof := undefined_point(claim):
         return _disproved(claim, disproof, disproof.steps[0].text.removesuffix("."), ())
@@ -67,8 +68,12 @@ def prove(text: str, assume: Sequence[str]) -> Finding:
     return _in_words(claim, _settle(claim))
 
 
-def measure(text: str, assume: Sequence[str]) -> Survey:
+def measure(text: str, assume: Sequence[str]) -> Finding | Survey:
+    """A thorough hunt, and then the numerical evidence."""
     claim = parse_claim(text, assume)
+    is_identity = isinstance(claim.goal.statement, Equal)
+    if refutation := hunt(text, assume, IDENTITY_EFFORT if is_identity else DEEP_EFFORT):
+        return refutation
     found = survey(claim.goal)
     if found.numerical is Numerical.AGREES:
         existence = cancelled_parts_exist(claim, by_any_method)

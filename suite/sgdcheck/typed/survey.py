@@ -22,7 +22,7 @@ from sgdtheory.symbols import Point
 from sgdtheory.text import to_text
 from sgdtheory.witnesses import admissible_points, special_points
 from sgdtheory.witnesses.points import Space, distinct
-from sgdtheory.witnesses.suspects import along_axes
+from sgdtheory.witnesses.suspects import along_axes, is_erratic
 
 DIGITS = 18
 LIMIT_DIGITS = 8
@@ -51,6 +51,10 @@ def survey(goal: Goal) -> Survey:
     deceptive = _is_deceptive(goal)
     points = list(islice(distinct(_points(goal)), MOST_SPECIAL_POINTS + 40))
     doubt = None if points else "no point was found that meets the assumptions"
+    sides = sp.Tuple(statement.quantity, statement.claimed)
+    jumps = sides.has(sp.floor, sp.ceiling) or statement.relation != "=="
+    if sides.free_symbols and jumps and is_erratic(sides):
+        doubt = "the claim could fail between the points that were measured"
     for point in points:
         place = ", ".join(f"{name} = {value}" for name, value in point.items())
         place = f" at {place}" if place else ""

@@ -15,12 +15,12 @@ from sgdtheory.provers.gaussian import by_gaussian_moments
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.provers.integral_test import by_integrability, by_integral_test
-from sgdtheory.provers.integration import by_integration
+from sgdtheory.provers.integration import by_enclosure, by_integration
 from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.reduction import by_instances, by_reduction
+from sgdtheory.provers.reduction import by_instances, by_reduction, by_signs
 from sgdtheory.provers.summation import by_summation
 from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import Asymptotic
+from sgdtheory.statements import Asymptotic, Equal
 from sgdtheory.witnesses import find_witness
 
 
@@ -45,6 +45,9 @@ def _fitting(goal: Goal) -> Iterator[Prover]:
         if sides.has(sp.Integral):
             yield by_integration
     else:
+        constant = sides.has(sp.Integral) and not sides.free_symbols
+        if constant and not isinstance(goal.statement, Equal):
+            yield by_enclosure
         yield from _for_comparisons(sides)
 
 
@@ -62,6 +65,7 @@ def _for_comparisons(sides: sp.Tuple) -> Iterator[Prover]:
     yield from provers
     if operators:
         yield partial(by_instances, prover=by_any_method)
+        yield partial(by_signs, prover=by_any_method)
 
 
 def _direct(sides: sp.Tuple) -> Iterator[Prover]:

@@ -27,7 +27,7 @@ def by_integration(goal: Goal) -> Outcome:
     if not Region.of(goal).has_points():
         raise NoMethod("no point was found that meets the hypotheses")
     outcome = attempt(_in_closed_form, goal)
-    for fallback in (_in_balls, by_pointwise_bound):
+    for fallback in (by_enclosure, by_pointwise_bound):
         if isinstance(outcome, Open) and not isinstance(other := attempt(fallback, goal), Open):
             return other
     return outcome
@@ -87,7 +87,8 @@ def _settle(goal: Goal, left: Case, right: Case) -> Outcome:
     return compare(goal, derived)
 
 
-def _in_balls(goal: Goal) -> Outcome:
+def by_enclosure(goal: Goal) -> Outcome:
+    """Compare two constants by rigorous quadrature."""
     statement = goal.statement
     if statement.free_symbols or not isinstance(statement, Comparison):
         raise NoMethod("the statement has parameters")

@@ -32,8 +32,23 @@ def by_reduction(goal: Goal, prover: Prover) -> Outcome:
     cases = next(_rewritings(sp.Tuple(statement.quantity, statement.claimed), region), None)
     if cases is None:
         raise NoMethod("no sum, integral, limit or derivative in the claim could be evaluated")
+    return _case_by_case(goal, cases, prover)
+
+
+def by_signs(goal: Goal, prover: Prover) -> Outcome:
+    """Split on the sign of a parameter that stands in a kink, and give each case to ``prover``."""
+    statement, region = goal.statement.map(unfold), Region.of(goal)
+    sides = sp.Tuple(statement.quantity, statement.claimed)
+    kinks = sp.Tuple(*sides.atoms(sp.Abs, sp.Min, sp.Max, sp.sign))
+    for name in sp.ordered(kinks.free_symbols & sides.free_symbols):
+        if region.has_points() and len(parts := region.cases(name)) > 1:
+            return _case_by_case(goal, [Case(part, sides, ()) for _, part in parts], prover)
+    raise NoMethod("no parameter has a sign to split on")
+
+
+def _case_by_case(goal: Goal, cases: list[Case], prover: Prover) -> Outcome:
+    region, undecided = Region.of(goal), None
     steps: list[Step] = []
-    undecided = None
     for case in cases:
         conditions = _added(case.region, region)
         heading = [Step("In the case", sp.And(*conditions, evaluate=False))] if conditions else []

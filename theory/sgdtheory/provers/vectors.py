@@ -12,6 +12,7 @@ from sgdtheory.conditions import map_sides, relation
 from sgdtheory.hypotheses import ForAll, Setting
 from sgdtheory.linear.definitions import algebra_of
 from sgdtheory.linear.gram import Gram
+from sgdtheory.linear.indices import at_own_indices
 from sgdtheory.linear.instances import at_point
 from sgdtheory.linear.notation import MatrixMean, Term, has_matrices, is_matrix
 from sgdtheory.linear.obligations import require_defined
@@ -40,7 +41,7 @@ def by_gram(goal: Goal) -> Outcome:
         raise NoMethod("the statement has no vector")
     reason = "the comparison was neither derived from the Gram matrix nor seen to fail"
     try:
-        problem = _Problem(goal, statement)
+        problem = _Problem(at_own_indices(goal), statement)
         steps = problem.by_squares()
     except NoMethod as obstacle:
         return _counterexample(goal, statement) or Open(str(obstacle))

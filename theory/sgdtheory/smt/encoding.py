@@ -119,7 +119,8 @@ class Encoding(Store):
         if node.is_Mul:
             return prod(map(self.term, node.args), start=Term.of(1))
         if node is sp.E or isinstance(node, sp.exp):
-            return powers.exponential(self, self.term(node.as_base_exp()[1]))
+            parts = sp.Add.make_args(sp.expand_mul(node.as_base_exp()[1], deep=False))
+            return powers.exponential(self, *map(self.term, parts))
         if node.is_Pow:
             return powers.power(self, self.term(node.base), self.term(node.exp))
         if isinstance(node, sp.Abs | sp.sign | sp.Min | sp.Max | sp.Piecewise):
@@ -130,6 +131,7 @@ class Encoding(Store):
 
     def _symbol(self, symbol: sp.Symbol) -> Term:
         x = self.letter(symbol, whole=bool(symbol.is_integer))
+        self.symbols.add(str(x))
         for name, fact in (("positive", x > 0), ("nonnegative", x >= 0), ("negative", x < 0)):
             if symbol.assumptions0.get(name):
                 self.learn([fact])

@@ -16,10 +16,12 @@ class Application:
     function: object
     arguments: tuple[Term, ...]
     value: Term
+    parts: tuple[Term, ...] = ()
+    """Further terms that must be finite for the value to be right."""
 
     @property
     def finite(self) -> Formula:
-        return all_of(*(term.finite for term in (*self.arguments, self.value)))
+        return all_of(*(term.finite for term in (*self.arguments, *self.parts, self.value)))
 
 
 _ODD_INCREASING = (sp.atan, sp.asin, sp.erf)

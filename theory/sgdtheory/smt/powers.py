@@ -36,11 +36,13 @@ def power(store: Store, base: Term, exponent: Term) -> Term:
     return store.apply(sp.Pow, base, exponent)
 
 
-def exponential(store: Store, exponent: Term) -> Term:
+def exponential(store: Store, *parts: Term) -> Term:
+    """The exponential of a sum. Its parts are kept apart, as a common denominator would mix them."""
+    exponent = sum(parts, Term.of(0))
     if not store.splits:
         return store.apply(sp.exp, exponent)
-    pieces = [_exponential_of(store, *summand) for summand in exponent.summands()]
-    return store.record(Application(sp.exp, (exponent,), _product(pieces)))
+    pieces = [_exponential_of(store, *summand) for part in parts for summand in part.summands()]
+    return store.record(Application(sp.exp, (exponent,), _product(pieces), parts))
 
 
 def logarithm(store: Store, argument: Term) -> Term:

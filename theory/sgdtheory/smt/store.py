@@ -19,6 +19,7 @@ class Store:
         self.splits = splits
         """Whether powers and logarithms are taken apart, which helps identities but slows z3."""
         self.letters: dict[Hashable, Term] = {}
+        self.symbols: set[str] = set()
         self.integers: set[str] = set()
         self.known: dict[Formula, None] = {}
         self.reserve: dict[Formula, None] = {}
@@ -109,7 +110,9 @@ class Store:
         return factor.top.total_degree() == 1 and self._follows(formula, self._own(formula), QUICK)
 
     def _own(self, formula: Formula) -> tuple[Formula, ...]:
-        return tuple(each for each in self.known if variables(each) <= variables(formula))
+        """What is known of the formula's own variables and of the plain symbols."""
+        allowed = variables(formula) | self.symbols
+        return linked(formula, (each for each in self.known if variables(each) <= allowed))
 
     def _follows(self, formula: Formula, known: tuple[Formula, ...], work: int) -> bool:
         question = (*known, negation(formula))
@@ -118,7 +121,7 @@ class Store:
     def proves(self, formula: Formula, work: int = QUICK) -> bool:
         if formula == TRUE or formula in self.known:
             return True
-        # Most signs follow from what is known of the formula's own variables, which is quick.
+        # Most signs follow without the facts on other functions, which slow z3 down.
         scopes = dict.fromkeys((self._own(formula), linked(formula, self.known)))
         return any(self._follows(formula, known, work) for known in scopes)
 

@@ -24,10 +24,18 @@ from sgdtheory.statements import Comparison
 from sgdtheory.symbols import DIMENSION, Point
 from sgdtheory.witnesses.descent import descend
 from sgdtheory.witnesses.points import Space, completed, distinct, points_of, truth_at
-from sgdtheory.witnesses.suspects import along_axes, corners, ordinary_values, special_points
+from sgdtheory.witnesses.suspects import (
+    along_axes,
+    corners,
+    is_erratic,
+    ordinary_values,
+    special_points,
+)
 
 WORK = 6000
 """What one unit of effort buys, counted in expression nodes evaluated."""
+
+THOROUGH = 20
 
 _BITS = 192
 _LOOPS = (sp.Sum, sp.Product, Recursion)
@@ -38,12 +46,13 @@ _FAR = [sp.Integer(10) ** power for power in (2, -3, 3, -6, 6, -12, 12, -40, 40,
 def find_witness(goal: Goal, hints: Sequence[Point] = (), effort: int = 1) -> Disproof | None:
     """The plainest confirmed counterexample that was found, trying the hints first.
 
-    An effort above 1 also goes far out, into corners, and downhill from the tightest points.
+    An effort above 1 also goes far out and downhill from the tightest points, and a THOROUGH
+    one scans each axis and the corners.
     """
     if not _is_testable(goal):
         return None
     hunt = Hunt(goal, Space.of(goal), WORK * effort)
-    for point in distinct(_candidates(hunt, hints, deep=effort > 1)):
+    for point in distinct(_candidates(hunt, hints, effort)):
         if hunt.looks_false(point) and hunt.fails(point):
             return _disproof(goal, _plainest(point, hunt.fails))
         if hunt.work <= 0:
@@ -134,6 +143,8 @@ def _relative_room(left: arb, right: arb, sign: str) -> float:
 
 def _cost(node: sp.Basic, point: Point) -> float:
     inside = 1 + sum(_cost(part, point) for part in node.args if isinstance(part, sp.Basic))
+    if isinstance(node, sp.binomial | sp.gamma | sp.factorial | sp.harmonic):
+        return 10 + inside
     if isinstance(node, sp.Integral | MatrixIntegral):
         return 200 * inside
     if not isinstance(node, _LOOPS):
@@ -141,16 +152,16 @@ def _cost(node: sp.Basic, point: Point) -> float:
     ranges = [node.args[1::2]] if isinstance(node, Recursion) else [e[1:] for e in node.limits]
     for ends in (sp.Tuple(*pair) for pair in ranges):
         if ends.has(sp.oo, -sp.oo):
-            inside *= 200
+            inside *= 400
         else:
             wholes = [value for name, value in point.items() if name.is_integer]
             longest = max(map(abs, (*ends.atoms(sp.Integer), *wholes)), default=1)
-            inside *= 1 + float(longest) if longest <= LONG else 400
+            inside *= 1 + float(longest) if longest <= LONG else 800
     return inside
 
 
-def _candidates(hunt: Hunt, hints: Sequence[Point], deep: bool) -> Iterator[Point]:
-    goal, space = hunt.goal, hunt.space
+def _candidates(hunt: Hunt, hints: Sequence[Point], effort: int) -> Iterator[Point]:
+    goal, space, deep = hunt.goal, hunt.space, effort > 1
     yield from (point for hint in hints if (point := completed(space, hint)) is not None)
     yield from points_of(space, 3)
     if not space.scalars:
@@ -164,6 +175,8 @@ def _candidates(hunt: Hunt, hints: Sequence[Point], deep: bool) -> Iterator[Poin
         yield from along_axes(space, base, [*far, *ordinary_values(goal)])
     if deep:
         yield from _deep_candidates(hunt, bases)
+    if effort >= THOROUGH:
+        yield from _thorough_candidates(hunt, bases)
 
 
 def _deep_candidates(hunt: Hunt, bases: Sequence[Point]) -> Iterator[Point]:
@@ -173,12 +186,19 @@ def _deep_candidates(hunt: Hunt, bases: Sequence[Point]) -> Iterator[Point]:
         yield from along_axes(space, base, far)
     yield from islice(special_points(goal, 4, (1, 2, 6, 15)), 300)
     yield from _downhill(hunt)
+
+
+def _thorough_candidates(hunt: Hunt, bases: Sequence[Point]) -> Iterator[Point]:
+    goal, space = hunt.goal, hunt.space
     for base in bases:
         yield from along_axes(space, base, [*ordinary_values(goal), *map(sp.Integer, range(129))])
         yield from along_axes(space, base, [sp.Rational(step, 16) for step in range(-80, 81)])
     yield from islice(corners(goal, 20), 400)
     yield from points_of(space, 60)
     yield from _downhill(hunt)
+    if is_erratic(hunt.sides):
+        wholes = [sp.Integer(n) for n in range(129, 2000)]
+        yield from (point for base in bases[:1] for point in along_axes(space, base, wholes))
 
 
 def _downhill(hunt: Hunt) -> Iterator[Point]:

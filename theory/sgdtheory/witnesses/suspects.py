@@ -60,6 +60,13 @@ def ordinary_values(goal: Goal) -> list[sp.Expr]:
     return list(dict.fromkeys(values))
 
 
+def is_erratic(formula: sp.Basic) -> bool:
+    """Whether it jumps, or samples a wave at the integers, so that no point speaks for the next."""
+    return any(node.free_symbols for node in formula.atoms(sp.floor, sp.ceiling)) or any(
+        name.is_integer for node in formula.atoms(*_CIRCULAR) for name in node.free_symbols
+    )
+
+
 def critical_parts(goal: Goal, space: Space) -> list[sp.Expr]:
     """Expressions in the unknowns whose vanishing changes the nature of the goal."""
     edges = [rel.lhs - rel.rhs for each in space.conditions for rel in _comparisons(each)]
@@ -140,11 +147,13 @@ def _around(root: sp.Expr, name: sp.Symbol, nearness: Sequence[int]) -> list[sp.
 
 def _roots(part: sp.Expr, name: sp.Symbol, others: Point) -> list[sp.Expr]:
     """Proposed real roots in one symbol, unless substituting would build a huge number."""
+    if part.has(*OPERATORS):
+        return []
     exponents = [node.exp for node in part.atoms(sp.Pow)]
     arguments = [argument for node in part.atoms(sp.Function) for argument in node.args]
-    used = sp.Tuple(*exponents, *arguments)
-    numbers = sp.Tuple(*exponents, *(others[x] for x in used.free_symbols - {name}))
-    if part.has(*OPERATORS) or any(max(abs(r.p), r.q) > 1000 for r in numbers.atoms(sp.Rational)):
+    used = sp.Tuple(*exponents, *arguments).free_symbols - {name}
+    numbers = sp.Tuple(*exponents, *(others[each] for each in used)).atoms(sp.Rational)
+    if any(max(abs(number.p), number.q) > 1000 for number in numbers):
         return []
     line = part.xreplace(others)
     return [] if line.has(sp.zoo, sp.nan, sp.I) else proposed_zeros(line, name)

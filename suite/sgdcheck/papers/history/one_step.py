@@ -106,7 +106,7 @@ history_moment_without_remainder = Claim(
     source=Stated("Historical error"),
 )
 
-NESTEROV = "Nesterov, Lectures on Convex Optimization (2018), section 2.1"
+NESTEROV = "Nesterov, Lectures on Convex Optimization (2018)"
 cocoercive = Claim(
     "history.cocoercive.smooth",
     "The gradient is cocoercive",

@@ -1,0 +1,205 @@
+"""The nonlinear remainder, and its size on the paths that stay near θ*."""
+
+import sympy as sp
+
+from sgdcheck.claims import Added, Cited, Claim, Stated
+from sgdcheck.grids import grid, point
+from sgdcheck.papers.score import limit_measures, strongly_convex, theorems
+from sgdcheck.papers.score.descent import N, e, g, in_expectation, next_distance
+from sgdcheck.papers.score.descent import u as mean_square
+from sgdcheck.papers.score.limit_measures import gradient_at, simulated_exponent
+from sgdcheck.papers.score.linearisation import MATRICES, epsilon, h, u, v
+from sgdcheck.papers.score.notation import H, L, alpha, c, gamma, mu, rho, sigma, t
+from sgdtheory.hypotheses import ForAll, PositiveSemidefinite, Setting
+from sgdtheory.linear.notation import IDENTITY
+from sgdtheory.notation import Inner, Norm
+from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.integration import by_integration
+from sgdtheory.provers.solver import by_solver
+from sgdtheory.provers.vectors import by_gram
+from sgdtheory.statements import AtLeast, AtMost, BigO, Equal, TendsTo
+from sgdtheory.symbols import reals, sequences
+
+THEOREM = theorems.LAST_ITERATE
+PLACE = "Preparatory estimates for the central limit theorems"
+
+C_r, M, m = reals("C_r M m")
+local_square, local_remainder, exit_probability = sequences("v w p")
+r = g - H * e
+
+LIPSCHITZ = Setting("the Hessian is M-Lipschitz between θ* and θ* + e, and g = ∇F(θ* + e)")
+LOCAL = Setting(
+    "v_t and w_t are the means of ‖e_t‖² and ‖r(e_t)‖ over the paths with τ_N > t, and "
+    "‖r(e)‖ ≤ C_r‖e‖² on the ball ‖e‖ ≤ ε"
+)
+CURVED = Setting(
+    "⟨∇F(θ* + e), e⟩ ≥ m‖e‖² on that ball, F is L-smooth, and the noise conditions hold"
+)
+
+# F′(x) = x + ½(1 − cos x). At α = 1 this c meets ch > ½ but not 2μc > 1.
+LINE = point(mu="0.5", L="1.5", rho=0, sigma=1, C_r="0.25", gamma=0, epsilon=1)
+CRITICAL_RUN = {**LINE, **point(alpha=1, c="0.9", m="0.75", N=16)}
+SLOW_RUN = {**LINE, **point(alpha="0.6", c="0.8", N=16, epsilon=2)}
+
+path_integral = Claim(
+    "score.rem.integral",
+    "The change of the Hessian along a segment of length u",
+    says=Equal(sp.Integral(M * v * u**2, (v, 0, 1)), M * u**2 / 2),
+    proof=by_integration,
+    at=grid(M=["0.5"], u=["0.3", 2]),
+    source=Added(PLACE),
+)
+quadratic_remainder = Claim(
+    "score.rem.local",
+    "Near θ* the remainder is quadratic",
+    says=AtMost(Norm(r), M * Norm(e) ** 2 / 2),
+    given=[LIPSCHITZ],
+    proof=by_solver,
+    rests_on=[
+        path_integral.where({u: Norm(e)}),
+        Cited(
+            "Taylor's formula with the remainder as an integral",
+            "Nesterov, Lectures on Convex Optimization (2018)",
+            AtMost(Norm(r), sp.Integral(M * v * Norm(e) ** 2, (v, 0, 1))),
+            [LIPSCHITZ],
+        ),
+    ],
+    measure=gradient_at,
+    at=grid(MATRICES, M=["0.5"], bend=[1], error=[["0.1", 0], [2, -1]]),
+    source=Stated(PLACE),
+)
+linear_remainder = Claim(
+    "score.rem.global",
+    "Everywhere the remainder is at most linear",
+    says=AtMost(Norm(r), (L + Norm(H)) * Norm(e)),
+    given=[Norm(g) <= L * Norm(e)],
+    proof=by_gram,
+    measure=gradient_at,
+    at=grid(MATRICES, L=["2.75"], bend=[1], error=[[2, -1], [3, 3]]),
+    source=Stated(PLACE),
+)
+rare_exits = Claim(
+    "score.loc.exit",
+    "The probability p_N of leaving the ball after time N vanishes",
+    says=TendsTo(exit_probability(N), 0, N),
+    given=[strongly_convex.MODEL, epsilon > 0],
+    proof=Cited(
+        "Almost-sure convergence, in terms of the supremum of the tail",
+        "Shiryaev, Probability (1996)",
+    ),
+    rests_on=[strongly_convex.almost_surely],
+    measure=limit_measures.exit_frequency,
+    at=[CRITICAL_RUN, SLOW_RUN],
+    source=Stated(PLACE, "eq:localization_probability"),
+)
+predictable = Claim(
+    "score.loc.predictable",
+    "Whether τ_N > t is known before step t is taken",
+    says=None,
+    proof=Cited(
+        "The time at which an adapted process first enters a set is a stopping time",
+        "Williams, Probability with Martingales (1991)",
+    ),
+    source=Stated(PLACE),
+)
+local_curvature = Claim(
+    "score.locrec.curvature",
+    "On a small ball the curvature is nearly that at θ*",
+    says=AtLeast(Inner(g, e), m * Norm(e) ** 2),
+    given=[
+        PositiveSemidefinite(H - h * IDENTITY),
+        Norm(r) <= C_r * Norm(e) ** 2,
+        C_r >= 0,
+        Norm(e) <= epsilon,
+        C_r * epsilon <= h - m,
+    ],
+    proof=by_gram,
+    measure=gradient_at,
+    at=[
+        point(
+            H=[[1, 0], [0, 2]], h=1, C_r="0.25", m="0.95", epsilon="0.2", bend=1, error=["-0.2", 0]
+        ),
+        {**MATRICES, **point(C_r="0.25", m="0.5", epsilon=2, bend=1, error=[1, "-1.5"])},
+    ],
+    source=Stated(PLACE),
+)
+
+
+_tower = in_expectation(
+    strongly_convex.single_step,
+    CURVED,
+    {
+        strongly_convex.eta: c / (t + gamma),
+        next_distance: local_square(t + 1),
+        Norm(e) ** 2: local_square(t),
+    },
+)
+SIGNS = sp.And(c > 0, gamma > -1, rho >= 0)
+eta = c / (t + gamma)
+local_recursion = Claim(
+    "score.locrec.step",
+    "The recursion for the localised mean square, at α = 1",
+    says=AtMost(
+        local_square(t + 1),
+        (1 - 2 * m * eta + (1 + rho) * L**2 * eta**2) * local_square(t) + sigma**2 * eta**2,
+    ),
+    given=[LOCAL, CURVED, SIGNS, t >= 1],
+    proof=by_solver,
+    rests_on=[strongly_convex.single_step, local_curvature, predictable, _tower.where({mu: m})],
+    measure=limit_measures.local_squares,
+    at=grid(
+        {**strongly_convex.REGRESSION, **point(m="1/4", alpha=1)}, c=[3], gamma=["0.5"], t=[1, 40]
+    ),
+    source=Stated(PLACE, "eq:localization_probability+2"),
+)
+SQUARES = ForAll(t, t >= 1, local_square(t) >= 0)
+CRITICAL_MODEL = [LOCAL, CURVED, SIGNS, 2 * m * c > 1, SQUARES]
+local_rate = Claim(
+    "score.locrec.square",
+    "The localised mean square at α = 1",
+    says=BigO(local_square(t), 1 / t, t),
+    given=CRITICAL_MODEL,
+    proof=by_rates,
+    rests_on=[local_recursion],
+    measure=simulated_exponent("square"),
+    at=[CRITICAL_RUN],
+    source=Stated(PLACE, "eq:localized_remainder"),
+)
+
+
+def _below(square: sp.Expr, *models: Setting) -> Cited:
+    return Cited(
+        "Monotonicity of expectation",
+        "Williams, Probability with Martingales (1991)",
+        BigO(local_remainder(t), square, t),
+        models,
+    )
+
+
+critical_remainder = Claim(
+    "score.locrec.remainder",
+    "The localised remainder at α = 1",
+    says=BigO(local_remainder(t), 1 / t, t),
+    given=CRITICAL_MODEL,
+    proof=by_rates,
+    rests_on=[local_rate, quadratic_remainder, _below(local_square(t), LOCAL)],
+    measure=simulated_exponent("remainder"),
+    at=[CRITICAL_RUN],
+    source=Stated(PLACE, "eq:localized_remainder"),
+)
+SLOW_MODEL = [LOCAL, *strongly_convex.power_rate.given]
+slow_remainder = Claim(
+    "score.locrec.slow",
+    "The localised remainder when α < 1",
+    says=BigO(local_remainder(t), t**-alpha, t),
+    given=SLOW_MODEL,
+    proof=by_rates,
+    rests_on=[
+        strongly_convex.power_rate,
+        quadratic_remainder,
+        _below(mean_square(t), LOCAL, strongly_convex.MODEL),
+    ],
+    measure=simulated_exponent("remainder"),
+    at=[SLOW_RUN],
+    source=Stated(PLACE, "eq:localization_probability+1"),
+)

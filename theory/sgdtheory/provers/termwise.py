@@ -1,0 +1,119 @@
+"""Bounds on a sum or an integral from a bound on its terms that the author supplies."""
+
+from dataclasses import replace
+
+import sympy as sp
+
+from sgdtheory.conditions import relation
+from sgdtheory.integrals import integrate
+from sgdtheory.linear.notation import MatrixSum
+from sgdtheory.notation import Norm, substitute, unfold
+from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
+from sgdtheory.rates import limit
+from sgdtheory.region import Region, usable_lemmas
+from sgdtheory.statements import AtMost, BigO, Equal, LittleO
+
+
+def by_termwise_bound(bound: sp.Expr, finish: Prover) -> Prover:
+    """Show 0 ≤ term ≤ ``bound`` over the range, then put the larger quantity to ``finish``.
+
+    The quantity is a multiple of one sum, one integral, or the norm of one sum of matrices.
+    ``bound`` and the lemmas speak of the variable of that range by its own name.
+    """
+
+    def prover(goal: Goal) -> Outcome:
+        statement = goal.statement
+        if not isinstance(statement, AtMost | BigO | LittleO):
+            raise NoMethod("the statement is no upper bound")
+        weight, node = _parts(unfold(statement.quantity))
+        ((variable, first, last),) = node.limits
+        if any(variable in each.free_symbols for each in goal.given):
+            raise NoMethod(f"a hypothesis restricts {variable}")
+        inside = goal.assuming(relation(variable, ">=", first), relation(variable, "<=", last))
+        pointwise = AtMost(node.function, bound)
+        needs = [relation(weight, ">="), relation(node.function, ">="), pointwise.as_condition()]
+        if not all(map(Region.of(inside).implies, needs)):
+            return Open("the terms were not shown to lie between 0 and the bound")
+        larger = weight * node.func(bound, *node.limits)
+        if isinstance(statement, AtMost) and not _runs_forward(node, weight, Region.of(goal)):
+            return Open("the range may run backwards")
+        outcome = attempt(finish, goal.saying(replace(statement, quantity=larger)))
+        if not isinstance(outcome, Proof):
+            return Open("the bound on the terms is not enough for the statement")
+        earlier = [each for each in usable_lemmas(inside) if each not in usable_lemmas(goal)]
+        steps = [Step("From an earlier step:", lemma) for lemma in earlier]
+        steps.append(Step("Over the range, no term is negative and", pointwise))
+        steps.append(Step("Adding these up,", AtMost(statement.quantity, larger)))
+        return Proof((*steps, *outcome.steps, Step("Hence", statement)))
+
+    return prover
+
+
+def _parts(quantity: sp.Expr) -> tuple[sp.Expr, sp.Sum | sp.Integral]:
+    """A weight and a range of scalars whose product bounds the quantity."""
+    if isinstance(quantity, sp.Abs):
+        return _parts(quantity.args[0])
+    if isinstance(quantity, Norm):
+        weight, factors = quantity.args[0].as_coeff_matrices()
+        if len(factors) == 1 and isinstance(factors[0], MatrixSum):
+            return weight, sp.Sum(Norm(factors[0].function), *factors[0].limits)
+    ranges = [each for each in sp.Mul.make_args(quantity) if isinstance(each, sp.Sum | sp.Integral)]
+    if len(ranges) != 1 or len(ranges[0].limits) != 1:
+        raise NoMethod("the quantity is not a multiple of one sum or integral")
+    return quantity / ranges[0], ranges[0]
+
+
+def _runs_forward(node: sp.Sum | sp.Integral, weight: sp.Expr, region: Region) -> bool:
+    """An empty sum is allowed, and then its weight must still be defined."""
+    _, first, last = node.limits[0]
+    least = first - 1 if isinstance(node, sp.Sum) else first
+    return region.implies(relation(last, ">=", least)) and region.defines(weight)
+
+
+def by_evaluating(goal: Goal) -> Outcome:
+    """Integrate, and let z3 alone compare: a quick ``finish``, which never refutes."""
+    statement, region = goal.statement, Region.of(goal)
+    if not (isinstance(statement, AtMost) and region.has_points()):
+        raise NoMethod("the statement is no upper bound under hypotheses that can be met")
+    cases = integrate(statement.quantity, region)
+    for case in cases:
+        if case.value is None or not case.region.implies(
+            relation(case.value, "<=", statement.claimed)
+        ):
+            return Open("the integral was not shown to be below the claimed side")
+    longest = max(cases, key=lambda case: len(case.steps))
+    return Proof((*longest.steps, Step("In every case,", statement)))
+
+
+def from_common_start(start: sp.Expr, finish: Prover) -> Prover:
+    """In a limit, write each product whose first end grows as a quotient of two from ``start``.
+
+    The factors then separate from the sums around them, which is the form that rates can expand.
+    """
+
+    def prover(goal: Goal) -> Outcome:
+        statement, region = goal.statement.map(unfold), Region.of(goal)
+        quotients = {}
+        for node in statement.quantity.atoms(sp.Product):
+            ((j, first, last),) = node.limits
+            if statement.index in first.free_symbols and _tends_to_infinity(first, goal):
+                fresh = sp.Dummy(j.name, integer=True)
+                factor = substitute(node.function, {j: fresh})
+                if not region.where(fresh >= start).implies(relation(factor, ">")):
+                    return Open("a factor was not shown to be positive")
+                whole, before = (
+                    sp.Product(node.function, (j, start, end)) for end in (last, first - 1)
+                )
+                quotients[node] = whole / before
+        quantity = statement.quantity.xreplace(quotients)
+        outcome = attempt(finish, goal.saying(replace(statement, quantity=quantity)))
+        if isinstance(outcome, Open):
+            return outcome
+        steps = [Step("For large indices,", Equal(*pair)) for pair in quotients.items()]
+        return replace(outcome, steps=(*steps, *outcome.steps))
+
+    return prover
+
+
+def _tends_to_infinity(end: sp.Expr, goal: Goal) -> bool:
+    return all(case.value == sp.oo for case in limit(end, goal.statement.index, Region.of(goal)))

@@ -1,0 +1,228 @@
+"""Bounds on norms and their means, by the triangle inequality and bounds on the parts.
+
+Random vectors have finite second moments, so a rate O(r_t) with r_t > 0 is a bound C · r_t at
+every index.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
+
+import sympy as sp
+
+from sgdtheory.conditions import relation
+from sgdtheory.hypotheses import ForAll, Setting
+from sgdtheory.linear.notation import MatrixSum, Term, has_matrices, is_matrix
+from sgdtheory.notation import Mean, Norm, substitute, unfold
+from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Step, attempt
+from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.domination import with_constants_outside
+from sgdtheory.provers.integration import by_integration
+from sgdtheory.provers.limit_laws import far_out
+from sgdtheory.region import Region
+from sgdtheory.statements import AtMost, BigO, Equal, LittleO, Statement, TendsTo
+from sgdtheory.symbols import DIMENSION
+
+CONSTANT = sp.Symbol("C", positive=True)
+"""One constant serves all the rates, as the largest of theirs."""
+
+
+def by_minkowski(goal: Goal) -> Outcome:
+    """Prove an upper bound, an upper rate or the limit 0 for a norm, or a mean of one."""
+    statement = goal.statement.map(unfold)
+    vanishes = isinstance(statement, TendsTo) and statement.claimed == 0
+    if not (vanishes or isinstance(statement, AtMost | BigO | LittleO)):
+        raise NoMethod("the statement is no upper bound")
+    majorant, used = _majorant(far_out(goal.saying(statement.claiming(sp.S.Zero))))
+    plain = tuple(x for x in goal.given if not (has_matrices(x) or isinstance(x, Setting)))
+    bounded, prover = replace(statement, quantity=majorant), by_rates
+    if isinstance(statement, AtMost):
+        bounded, prover = (
+            _without_norms(bounded),
+            by_integration if majorant.has(sp.Integral) else _by_algebra,
+        )
+    ending = attempt(prover, Goal(bounded, plain))
+    if not isinstance(ending, Proof):
+        return Open("the bound that the triangle inequality gives is not small enough")
+    steps = [Step("Use", each) for each in used]
+    text = "By the triangle inequality, which also holds for root mean squares (Minkowski),"
+    steps.append(Step(text, AtMost(statement.quantity, majorant)))
+    if not isinstance(statement, AtMost):
+        steps += ending.steps
+    return Proof((*steps, Step("Therefore", goal.statement)))
+
+
+def _without_norms(statement: Statement) -> Statement:
+    sides = sp.Tuple(statement.quantity, statement.claimed)
+    bound = {name for node in sides.atoms(sp.Sum, sp.Integral) for name in node.variables}
+    norms = (norm for norm in sides.atoms(Norm) if not norm.free_symbols & bound)
+    names = {norm: sp.Symbol(str(norm), nonnegative=True) for norm in norms}
+    return statement.map(lambda side: side.xreplace(names))
+
+
+def _by_algebra(goal: Goal) -> Outcome:
+    holds = Region(goal.given).implies(goal.statement.as_condition())  # type: ignore[attr-defined]
+    return Proof(()) if holds else Open("the comparison was not shown")
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """``pattern`` is at most ``value``, or a vector equal to it, for all ``variables`` in scope."""
+
+    pattern: sp.Basic
+    value: sp.Basic
+    source: sp.Basic | Statement
+    variables: tuple[sp.Symbol, ...] = ()
+    scope: tuple[sp.Basic, ...] = ()
+
+    def applied(self, node: sp.Basic, region: Region) -> sp.Basic | None:
+        places = {index for term in node.atoms(Term) for index in term.indices} | node.free_symbols
+        for values in product(
+            sorted(filter(_is_scalar, places), key=str), repeat=len(self.variables)
+        ):
+            point = dict(zip(self.variables, values, strict=True))
+            fits = all(new.is_integer or not old.is_integer for old, new in point.items())
+            matches = fits and substitute(self.pattern, point) == node
+            if matches and all(region.implies(substitute(x, point)) for x in self.scope):
+                return substitute(self.value, point)
+        return None
+
+
+def _is_scalar(node: sp.Basic) -> bool:
+    return not is_matrix(node)
+
+
+def _rules(goal: Goal, region: Region) -> Iterator[_Rule]:
+    for fact in region.given:
+        variables: tuple[sp.Symbol, ...] = ()
+        scope: tuple[sp.Basic, ...] = ()
+        body = fact
+        while isinstance(body, ForAll):
+            variables, scope, body = (
+                (*variables, body.args[0]),
+                (*scope, body.args[1]),
+                body.args[2],
+            )
+        if isinstance(body, sp.Le | sp.Eq) and isinstance(body.lhs, Norm | Mean):
+            yield _Rule(body.lhs, body.rhs, fact, variables, scope)
+    for lemma in goal.lemmas:
+        said = lemma.statement.map(unfold)
+        if isinstance(said, BigO) and all(map(region.implies, lemma.given)):
+            start = relation(said.index, ">=", 1)
+            is_moment = isinstance(said.quantity, Mean) and said.index.is_integer
+            if is_moment and Region((*region.given, start)).implies(relation(said.claimed, ">")):
+                yield _Rule(said.quantity, CONSTANT * said.claimed, said, (said.index,), (start,))
+        elif isinstance(said, Equal) or (isinstance(said, AtMost) and not is_matrix(said.quantity)):
+            indices = {x for x in said.quantity.free_symbols - {DIMENSION} if x.is_integer}
+            scope = tuple(each for each in lemma.given if indices & each.free_symbols)
+            if all(region.implies(each) for each in lemma.given if each not in scope):
+                yield _Rule(said.quantity, said.claimed, lemma.statement, (*indices,), scope)
+
+
+@lru_cache(maxsize=256)
+def _majorant(goal: Goal) -> tuple[sp.Expr, tuple[sp.Basic | Statement, ...]]:
+    region = Region(goal.given)
+    if not region.has_points():
+        raise NoMethod("no point was found that meets the hypotheses")
+    bounds = _Bounds(list(_rules(goal, region)))
+    return bounds.above(goal.statement.quantity, region), tuple(bounds.used)
+
+
+class _Bounds:
+    """Each method takes something that is not negative, and gives a formula at least as large."""
+
+    def __init__(self, rules: list[_Rule]) -> None:
+        self.rules = rules
+        self.used: dict[sp.Basic | Statement, None] = {}
+
+    def _known(self, node: sp.Basic, region: Region) -> sp.Basic | None:
+        for rule in self.rules:
+            value = rule.applied(node, region)
+            if value is not None:
+                self.used[rule.source] = None
+                return value
+        return None
+
+    def above(self, node: sp.Expr, region: Region) -> sp.Expr:
+        if not has_matrices(node):
+            return node
+        if isinstance(node, sp.Trace) and not node.atoms(Term):
+            return sp.Symbol(f"|tr {node.arg}|", nonnegative=True)
+        if (known := self._known(node, region)) is not None:
+            return self.above(known, region)
+        if isinstance(node, Norm):
+            return node
+        if isinstance(node, Mean):
+            norm, power = node.args[0].as_base_exp()
+            if isinstance(norm, Norm) and power in (1, 2):
+                return self._size(norm.args[0], power, region) ** power
+        elif isinstance(node, sp.Sum | sp.Integral) and len(node.limits) == 1:
+            return _summed(
+                node.func, self.above(node.function, _inside(node, region)), node.limits[0]
+            )
+        elif node.is_Pow and node.exp.is_Rational and node.exp > 0:
+            if isinstance(node.base, Norm | Mean):
+                return self.above(node.base, region) ** node.exp
+        elif node.is_Mul and all(_is_size(each, region) for each in node.args):
+            return sp.Mul(*(self.above(each, region) for each in node.args))
+        raise NoMethod(f"nothing bounds {node}")
+
+    def _size(self, vector: sp.MatrixExpr, power: int, region: Region) -> sp.Expr:
+        """A bound on the mean of the norm, or for the power 2 on its root mean square."""
+        if (known := self._known(Mean(Norm(vector) ** 2), region)) is not None:
+            return _root(self.above(known, region), region)
+        if power == 1 and (known := self._known(Norm(vector), region)) is not None:
+            return self.above(with_constants_outside(Mean(known)), region)
+        if (known := self._known(vector, region)) is not None:
+            return self._size(known, power, region)
+        if isinstance(vector, sp.MatAdd):
+            return sp.Add(*(self._size(each, power, region) for each in vector.args))
+        if isinstance(vector, MatrixSum):
+            size = self._size(vector.function, power, _inside(vector, region))
+            return _summed(sp.Sum, size, vector.limits[0])
+        scale, factors = vector.as_coeff_matrices()
+        if scale == 1 or len(factors) > 1 or has_matrices(scale):
+            raise NoMethod(f"nothing bounds the size of {vector}")
+        return self._magnitude(scale, region) * self._size(factors[0], power, region)
+
+    def _magnitude(self, scale: sp.Expr, region: Region) -> sp.Expr:
+        for signed in (scale, -scale):
+            if region.implies(relation(signed, ">=")):
+                known = self._known(signed, region)
+                return signed if known is None else known
+        raise NoMethod(f"the sign of {scale} is not known")
+
+
+def _is_size(factor: sp.Expr, region: Region) -> bool:
+    base = factor.as_base_exp()[0]
+    is_norm = isinstance(base, Norm) or (isinstance(base, Mean) and _is_size(base.args[0], region))
+    return is_norm or region.implies(relation(factor, ">="))
+
+
+def _inside(node: sp.Basic, region: Region) -> Region:
+    variable, first, last = node.limits[0]
+    empty = 0 if isinstance(node, sp.Integral) else 1
+    clashes = any(variable in each.free_symbols for each in region.given)
+    if clashes or not region.implies(relation(first, "<=", last + empty)):
+        raise NoMethod(f"the range from {first} to {last} may run backwards")
+    return region.where(relation(variable, ">=", first), relation(variable, "<=", last))
+
+
+def _summed(kind: type, body: sp.Expr, limits: sp.Tuple) -> sp.Expr:
+    parts = (
+        term.as_independent(limits[0], as_Add=False)
+        for term in sp.Add.make_args(sp.expand_mul(body))
+    )
+    return sp.Add(*(constant * kind(sp.powsimp(rest), limits) for constant, rest in parts))
+
+
+def _root(square: sp.Expr, region: Region) -> sp.Expr:
+    """At least the square root, taken term by term and factor by factor where that is sound."""
+    if (square.is_Add or square.is_Mul) and all(
+        region.implies(relation(x, ">=")) for x in square.args
+    ):
+        return square.func(*(_root(each, region) for each in square.args))
+    if square.is_Pow and region.implies(relation(square.base, ">")):
+        return square.base ** (square.exp / 2)
+    return sp.sqrt(square)
