@@ -47,3 +47,16 @@ REGRESSION = Theorem(
     ),
     definitions=("app:regression+1",),
 )
+COVARIANCES = Theorem(
+    "score-covariances",
+    "The limit covariances",
+    "Let H be positive definite, with cλ_min(H) > ½ when α = 1. The last iterate's covariance is "
+    "then the only solution of a Lyapunov equation, and is positive semidefinite. At α = 1 the "
+    "average's covariance is an integral of the kernel K, and exceeds the H⁻¹SH⁻¹ of α < 1.",
+    (
+        r"H\Sigma + \Sigma H = cS \quad (\alpha < 1), \qquad "
+        r"(cH - I/2)\Sigma + \Sigma(cH - I/2) = c^2 S \quad (\alpha = 1)",
+        r"\bar\Sigma = \int_0^1 K_c(u)\, S\, K_c(u)^\top du, \qquad "
+        r"K_c(u) = c\, u^{cH - I} \int_u^1 v^{-cH} dv",
+    ),
+)
