@@ -1,12 +1,7 @@
 """Measurement: models, exact moments, limits and simulation. It never sees a claimed value."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-
-def __getattr__(name: str) -> Any:
-    """Load a submodule on first use, so that declaring a measure does not start Numba."""
-    try:
-        return import_module(f"{__name__}.{name}")
-    except ModuleNotFoundError as missing:
-        raise AttributeError(name) from missing
+# The public names are listed in __init__.pyi. Each is imported on first use, so that declaring a
+# measure does not start Numba.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
