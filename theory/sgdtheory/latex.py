@@ -34,12 +34,18 @@ class _PaperPrinter(LatexPrinter):
         first = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
         return sorted(terms, key=lambda term: term is not first)
 
+    def _print_MatAdd(self, expr: sp.MatAdd) -> str:
+        first, *rest = (self._print(term) for term in self._as_ordered_terms(expr))
+        return " ".join([first, *(each if each.startswith("-") else f"+ {each}" for each in rest)])
+
     def _print_Mul(self, expr: sp.Mul) -> str:
         if not expr.is_commutative or sum(factor.is_Number for factor in expr.args) > 1:
             return str(super()._print_Mul(expr))
         coefficient, factors = expr.as_coeff_mul()
         above, below = [sp.Integer(abs(coefficient.p))], [sp.Integer(coefficient.q)]
         for factor in factors:
+            if factor.is_Add and all(term.could_extract_minus_sign() for term in factor.args):
+                coefficient, factor = -coefficient, -factor
             if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
                 below.append(sp.Pow(factor.base, -factor.exp, evaluate=factor.exp == -1))
             else:
@@ -102,6 +108,11 @@ class _PaperPrinter(LatexPrinter):
 
     def _print_MatrixIntegral(self, expr: sp.Basic) -> str:
         return self._over_range("int", expr)
+
+    def _print_Largest(self, expr: sp.Basic) -> str:
+        variable, first, last = map(self._print, expr.limits[0])
+        size = rf"\left|{self._print(expr.function)}\right|"
+        return rf"\max_{{{first} \le {variable} \le {last}}} {size}"
 
     def _print_MatrixFunction(self, expr: sp.Basic) -> str:
         function, matrix = expr.args

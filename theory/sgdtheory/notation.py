@@ -117,6 +117,32 @@ class Recursion(sp.Expr):
         return True
 
 
+class Largest(sp.Expr):
+    """The largest absolute value of a term. Args: the term, and ``(integer, first, last)``."""
+
+    is_commutative = True
+
+    @property
+    def function(self) -> sp.Expr:
+        return self.args[0]
+
+    @property
+    def limits(self) -> tuple[sp.Tuple]:
+        return (self.args[1],)
+
+    @property
+    def bound_symbols(self) -> tuple[sp.Symbol]:
+        return (self.args[1][0],)
+
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        variable, first, last = self.args[1]
+        return set(self.function.free_symbols - {variable} | first.free_symbols | last.free_symbols)
+
+    def _eval_is_real(self) -> bool:
+        return True
+
+
 class Norm(sp.Expr):
     """The Euclidean norm of a vector, or the operator norm of a matrix."""
 

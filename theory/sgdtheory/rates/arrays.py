@@ -8,7 +8,7 @@ import sympy as sp
 from sgdtheory.conditions import relation
 from sgdtheory.notation import substitute
 from sgdtheory.proofs import NoMethod
-from sgdtheory.rates import formulas, indexed
+from sgdtheory.rates import formulas, indexed, separation
 from sgdtheory.rates.expansions import VANISHING, Expansion
 from sgdtheory.rates.regimes import Regime
 from sgdtheory.region import Region
@@ -31,10 +31,18 @@ def expand_array(span: Range, regime: Regime) -> Expansion:
     normal = normal_form(node, far)
     if normal != node:
         return formulas.expand(normal, regime)
-    for method in (_by_shifting, _by_recurrence, _by_riemann_sum):
+    for method in (_by_shifting, _by_recurrence, _by_riemann_sum, _by_separation):
         if (expansion := method(span, regime)) is not None:
             return expansion
     raise NoMethod(f"the growth of {node} is not known")
+
+
+def expand_largest(span: Range, regime: Regime) -> Expansion:
+    """A bound on the largest absolute value of the terms."""
+    far = _far_out(span, regime)
+    if not (far.defines(replace(span, kind=sp.Sum).as_expr()) and span.has_terms(1, far)):
+        raise NoMethod(f"{span.as_expr()} was not shown to be defined")
+    return separation.expand_largest(span, regime)
 
 
 def value_of(span: Range, regime: Regime) -> sp.Expr:
@@ -118,6 +126,12 @@ def _by_riemann_sum(span: Range, regime: Regime) -> Expansion | None:
         return None
     mean = Expansion(regime, errors=(VANISHING,)) + value_of(limit, regime)
     return mean * formulas.expand(size * t, regime)
+
+
+def _by_separation(span: Range, regime: Regime) -> Expansion | None:
+    with suppress(NoMethod):
+        return separation.expand_sum(span, regime)
+    return None
 
 
 def _homogeneous_parts(term: sp.Expr, x: sp.Symbol, t: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:

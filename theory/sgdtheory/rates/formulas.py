@@ -8,9 +8,9 @@ from sympy.core.relational import Relational
 
 from sgdtheory.balls import Undefined
 from sgdtheory.domains import Exists
-from sgdtheory.notation import Recursion, substitute
+from sgdtheory.notation import Largest, Recursion, substitute
 from sgdtheory.proofs import NoMethod
-from sgdtheory.rates import functions, indexed
+from sgdtheory.rates import arrays, functions, indexed
 from sgdtheory.rates.expansions import Bounded, Error, Expansion, Negligible
 from sgdtheory.rates.oscillations import wave
 from sgdtheory.rates.regimes import WHOLE, Regime, TooCoarse
@@ -64,6 +64,8 @@ def _computed(node: sp.Expr, regime: Regime) -> Expansion:
         return _power(node.base, node.exp, regime)
     if isinstance(node, sp.Sum | sp.Product | sp.Integral | Recursion | indexed.Solution):
         return indexed.expand_indexed(node, regime)
+    if isinstance(node, Largest):
+        return arrays.expand_largest(Range.of(node), regime)
     if isinstance(node, sp.Piecewise):
         return _branch(node, regime)
     if node.func in functions.REWRITES:

@@ -30,7 +30,7 @@ def expand_indexed(node: sp.Expr, regime: Regime) -> Expansion:
     if isinstance(node, Solution):
         factor, forcing, name, at = node.args
         origin, own = sp.Tuple(factor, forcing, name), replace(regime, index=WHOLE)
-        return _at(solve_formulas(factor, forcing, origin, None, own), at, regime)
+        return at_end(solve_formulas(factor, forcing, origin, None, own), at, regime)
     if isinstance(node, Recursion):
         return _recursion(node, regime)
     if len(node.limits[-1]) != 3:
@@ -51,14 +51,14 @@ def _moving_ends(span: Range, regime: Regime) -> Expansion:
     if not onward.inside(regime.region).defines(span.body):
         raise NoMethod(f"{span.body} was not shown to be defined from {span.first} on")
     partial = _partial_product if span.kind is sp.Product else _partial_total
-    return _at(partial(onward, _along(span, regime)), span.last, regime)
+    return at_end(partial(onward, _along(span, regime)), span.last, regime)
 
 
 def _along(span: Range, regime: Regime) -> Regime:
     return replace(regime, index=REAL if span.kind is sp.Integral else WHOLE)
 
 
-def _at(expansion: Expansion, end: sp.Expr, regime: Regime) -> Expansion:
+def at_end(expansion: Expansion, end: sp.Expr, regime: Regime) -> Expansion:
     """An expansion, with ``end`` in place of its variable."""
     if end == expansion.regime.index == regime.index:
         return expansion
@@ -82,13 +82,13 @@ def _between(span: Range, regime: Regime) -> Expansion:
         return through_logarithm(span, regime)
     total = growth(span, _along(span, regime))
     start = span.first - 1 if span.kind is sp.Sum else span.first
-    before = _at(total, start, regime)
+    before = at_end(total, start, regime)
     if span.last != sp.oo:
         if span.kind is sp.Sum and not formulas.eventually(
             relation(span.last, ">=", start), regime
         ):
             raise NoMethod("a range ends before it begins")
-        return _at(total, span.last, regime) - before
+        return at_end(total, span.last, regime) - before
     large, wobble, _ = total.parts()
     if large.sign():
         raise Undefined(f"the tail of {span.body} diverges")
@@ -167,7 +167,7 @@ def _recursion(node: Recursion, regime: Regime) -> Expansion:
     positive = regime.region.implies(relation(regime.constant(initial), ">="))
     own = replace(regime, index=WHOLE)
     origin = sp.Tuple(step, first, initial)
-    return _at(
+    return at_end(
         solve_formulas(factor, forcing, origin, onward if positive else None, own), at, regime
     )
 

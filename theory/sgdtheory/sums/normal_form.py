@@ -12,7 +12,7 @@ from functools import lru_cache
 import sympy as sp
 
 from sgdtheory.conditions import relation
-from sgdtheory.notation import Recursion, substitute
+from sgdtheory.notation import Largest, Recursion, substitute
 from sgdtheory.proofs import NoMethod
 from sgdtheory.region import Region
 from sgdtheory.sums.ranges import Range
@@ -31,7 +31,7 @@ def outermost(expression: sp.Basic, kinds: tuple[type, ...] = INDEXED) -> list[s
     def search(node: sp.Basic) -> Iterator[sp.Expr]:
         if isinstance(node, kinds):
             yield node
-        elif not isinstance(node, (*INDEXED, sp.Integral)):
+        elif not isinstance(node, (*INDEXED, sp.Integral, Largest)):
             for part in node.args:
                 yield from search(part)
 
@@ -40,7 +40,7 @@ def outermost(expression: sp.Basic, kinds: tuple[type, ...] = INDEXED) -> list[s
 
 def rewrite_outermost(expression: sp.Expr, change: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
     changes = {node: change(node) for node in outermost(expression)}
-    kept = {node: node for node in outermost(expression, (sp.Integral,))}
+    kept = {node: node for node in outermost(expression, (sp.Integral, Largest))}
     return expression.xreplace(kept | changes)
 
 

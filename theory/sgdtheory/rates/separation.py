@@ -1,0 +1,171 @@
+"""Sums and maxima over s of terms f(t, s), by writing f as a sum of products g(t) h(s).
+
+That form holds uniformly once s is large. The finitely many earlier s are bounded one at a time.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import lru_cache, reduce
+from itertools import product
+from typing import TypeAlias
+
+import sympy as sp
+
+from sgdtheory.balls import Undefined
+from sgdtheory.conditions import relation
+from sgdtheory.notation import substitute
+from sgdtheory.proofs import NoMethod
+from sgdtheory.rates import accumulation, formulas, indexed
+from sgdtheory.rates.expansions import Error, Expansion
+from sgdtheory.rates.regimes import WHOLE, Regime, SignVaries
+from sgdtheory.rates.scales import ONE
+from sgdtheory.sums.quotients import tidy
+from sgdtheory.sums.ranges import Range
+
+EARLIER = sp.Dummy("s", integer=True, positive=True)
+
+Pairs: TypeAlias = tuple[tuple[Expansion, Expansion], ...]
+"""The (g, h) of each product. Both are expanded in WHOLE, which in h stands for s."""
+
+
+def expand_sum(span: Range, regime: Regime) -> Expansion:
+    """For a sum that is defined, and whose last end tends to infinity."""
+    if span.first.has(WHOLE):
+        parts = ((g, _between(h, span, regime)) for g, h in _terms(span, regime))
+    else:
+        parts = ((g, h) for g, h in _from_the_start(span, regime))
+    return sum((g * h for g, h in parts), Expansion(regime))
+
+
+def expand_largest(span: Range, regime: Regime) -> Expansion:
+    """A bound on the largest |term|. A scale is monotone in the end, so it peaks at an end."""
+    moving = span.first.has(WHOLE)
+    bound = Expansion(regime) if moving else _early_size(span, regime)
+    for g, h in _gathered(_terms(span, regime), regime):
+        size = Expansion.of(regime, errors=(Error(each.scale) for each in h.sizes()))
+        start = indexed.at_end(size, span.first, regime) if moving else _bounded(regime)
+        bound += g * (start + indexed.at_end(size, span.last, regime))
+    return bound
+
+
+def _terms(span: Range, regime: Regime) -> Pairs:
+    if regime.index != WHOLE or span.body.has(EARLIER):
+        raise NoMethod("the terms have more than two indices, or one that is not whole")
+    try:
+        return _separated(span.term(EARLIER), regime)
+    except Undefined as reason:  # Of one factor, which says nothing of the product.
+        raise NoMethod(str(reason)) from None
+
+
+def _bounded(regime: Regime) -> Expansion:
+    return Expansion(regime, errors=(Error(ONE),))
+
+
+def _between(terms: Expansion, span: Range, regime: Regime) -> Expansion:
+    total = accumulation.antidifference(terms)
+    return indexed.at_end(total, span.last, regime) - indexed.at_end(total, span.first - 1, regime)
+
+
+def _from_the_start(span: Range, regime: Regime) -> Pairs:
+    """A sum from a fixed first index, with its last end put into each h."""
+    totals = ((g, accumulation.antidifference(h)) for g, h in _terms(span, regime))
+    late = ((g, indexed.at_end(h, span.last, regime) + _bounded(regime)) for g, h in totals)
+    return ((_early_size(span, regime), _bounded(regime)), *late)
+
+
+@lru_cache(maxsize=2000)
+def _separated(node: sp.Expr, regime: Regime) -> Pairs:
+    one = Expansion.single(regime, 1)
+    if EARLIER not in node.free_symbols:
+        return ((formulas.expand(node, regime), one),)
+    if WHOLE not in node.free_symbols:
+        return ((one, formulas.expand(substitute(node, {EARLIER: WHOLE}), regime)),)
+    if node.is_Add:
+        return tuple(pair for part in node.args for pair in _separated(part, regime))
+    if node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0):
+        factors = node.args if node.is_Mul else [node.base] * node.exp
+        return reduce(_times, (_separated(factor, regime) for factor in factors))
+    if isinstance(node, sp.Sum | sp.Product):
+        return _over_range(Range.of(node), regime)
+    if isinstance(node, sp.Piecewise) and not any(test.has(EARLIER) for _, test in node.args):
+        for value, test in node.args:
+            if formulas.eventually(test, regime):
+                return _separated(value, regime)
+    if isinstance(node, sp.log) or (node.is_Pow and not node.exp.has(WHOLE, EARLIER)):
+        (g, h), *others = _separated(node.args[0], regime)
+        if not others and node.is_Pow:
+            return ((g.power(regime.constant(node.exp)), h.power(regime.constant(node.exp))),)
+        if not others:
+            return ((g.log(), one), (one, h.log()))
+    raise NoMethod(f"the two indices of {node} do not separate")
+
+
+def _times(left: Pairs, right: Pairs) -> Pairs:
+    return tuple((g * other_g, h * other_h) for (g, h), (other_g, other_h) in product(left, right))
+
+
+def _over_range(span: Range, regime: Regime) -> Pairs:
+    """A range from s to t is a difference or a quotient of two that have one moving end."""
+    first, last = (end.xreplace({EARLIER: WHOLE}) for end in (span.first, span.last))
+    inside = span.body.free_symbols - {span.index}
+    if span.kind is sp.Sum and EARLIER not in inside and not first.has(WHOLE):
+        if span.last.has(WHOLE):
+            raise NoMethod("a range ends at both indices")
+        return _from_the_start(replace(span, last=last), regime)
+    if span.first.has(WHOLE) or span.last.has(EARLIER) or WHOLE in inside:
+        raise NoMethod("a range does not run from the earlier index to the later")
+    one, pairs = Expansion.single(regime, 1), []
+    if span.kind is sp.Sum:
+        for g, h in _separated(span.term(WHOLE), regime):
+            total = accumulation.antidifference(g)
+            before = indexed.at_end(total, first - 1, regime)
+            pairs += [(indexed.at_end(total, last, regime), h), (one, h * before * -1)]
+        return tuple(pairs)
+    if EARLIER in inside or (factor := formulas.expand(span.term(WHOLE), regime)).sign() <= 0:
+        raise NoMethod("the factors depend on an end, or are not positive in the end")
+    size, _ = accumulation.homogeneous(factor)
+    return ((indexed.at_end(size, last, regime), one / indexed.at_end(size, first - 1, regime)),)
+
+
+def _gathered(pairs: Pairs, regime: Regime) -> Pairs:
+    """The same function, in which known terms have cancelled and each g is only a bound."""
+    known, rest = defaultdict(list), []
+    for g, h in pairs:
+        for (scale, a), (other, b) in product(g.terms, h.terms):
+            # An oscillating coefficient of h is in s, though it is written like one of g.
+            known[scale, other].append(a * b.xreplace({WHOLE: EARLIER}))
+        rest += [(replace(g, terms=()), h), (g.envelope(), replace(h, terms=()))]
+    for (scale, other), coefficients in known.items():
+        if tidy(sp.Add(*coefficients)) != 0:
+            rest.append(tuple(Expansion(regime, errors=(Error(x),)) for x in (scale, other)))
+    return tuple((g, h) for g, h in rest if not (g.is_zero or h.is_zero))
+
+
+def _early_size(span: Range, regime: Regime) -> Expansion:
+    """A bound in t that holds at each fixed s, and so for any finite number of them."""
+    s = sp.Dummy("s", integer=True)
+    fixed = replace(regime, region=regime.region.where(relation(s, ">=", span.first)))
+    try:
+        sizes = _sizes(span.term(s), fixed)
+    except SignVaries as split:
+        if split.expression.free_symbols <= span.as_expr().free_symbols:
+            raise
+        raise NoMethod("the form of an early term depends on its index") from None
+    except Undefined as reason:
+        raise NoMethod(str(reason)) from None
+    if not all(each.scale.at(WHOLE).free_symbols <= span.as_expr().free_symbols for each in sizes):
+        raise NoMethod("the order of an early term depends on its index")
+    return Expansion.of(regime, errors=sizes)
+
+
+def _sizes(node: sp.Expr, regime: Regime) -> list[Error]:
+    if WHOLE not in node.free_symbols:
+        return [Error(ONE)]
+    if node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0):
+        factors = node.args if node.is_Mul else [node.base] * node.exp
+        choices = product(*(_sizes(factor, regime) for factor in factors))
+        return [reduce(Error.times, choice) for choice in choices]
+    if isinstance(node, sp.Sum) and not sp.Tuple(*node.limits[-1]).has(WHOLE, sp.oo, -sp.oo):
+        span = Range.of(node).fresh()
+        return _sizes(span.body, replace(regime, region=span.inside(regime.region)))
+    return list(formulas.expand(node, regime).sizes())
