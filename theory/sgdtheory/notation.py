@@ -122,6 +122,9 @@ class Largest(sp.Expr):
 
     is_commutative = True
 
+    def __new__(cls, term: sp.Expr, limits: Sequence[sp.Expr | int]) -> "Largest":
+        return super().__new__(cls, sp.sympify(term, strict=True), sp.Tuple(*limits))
+
     @property
     def function(self) -> sp.Expr:
         return self.args[0]
