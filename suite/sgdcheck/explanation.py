@@ -43,7 +43,7 @@ def _lines(claim: ClaimResult) -> Iterator[str]:
     if claim.mutant_details:
         yield f"\nMutants: {mutant_summary(claim)}"
     for mutant in claim.mutant_details:
-        sides = f"symbolic: {mutant.symbolic}, numerical: {mutant.numerical}"
+        sides = f"symbolic: {mutant.symbolic or 'not tried'}, numerical: {mutant.numerical}"
         yield f"  {mutant.fate:10}  {mutant.edit} ({sides})"
     yield f"\nReplay: {claim.replay}"
 

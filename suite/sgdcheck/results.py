@@ -75,7 +75,8 @@ class Mutant(BaseModel):
     edit: str
     claimed: str
     fate: Fate
-    symbolic: Symbolic
+    symbolic: Symbolic | None
+    """None if it was not put to the prover."""
     numerical: Numerical
 
 
@@ -94,6 +95,7 @@ class Need(StrEnum):
     NEEDED = "needed"
     USED = "used by the proof"
     NOT_NEEDED = "not needed"
+    UNSETTLED = "no counterexample found"
 
 
 class Hypothesis(BaseModel):

@@ -6,10 +6,11 @@ import time
 import traceback
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import closing
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from sgdcheck import results
 from sgdcheck.catalogue import Page, Selection, with_lemmas
@@ -20,10 +21,12 @@ from sgdcheck.evidence.symbolic import drop_hypotheses, prove, prove_mutants
 from sgdcheck.plots import Figure
 from sgdcheck.settings import TEST_LEVEL, Settings
 from sgdcheck.terminal import progress
-from sgdcheck.verdicts import Numerical, Symbolic
+from sgdcheck.verdicts import Numerical, Symbolic, Verdict
 from sgdcheck.workers import run_tasks
 
 _LIBRARIES = ["sgdcheck", "sympy", "z3-solver", "python-flint", "mpmath", "numpy", "scipy", "numba"]
+
+Tasks: TypeAlias = dict[Hashable, Callable[[], Any]]
 
 
 class _Crash(Exception):
@@ -33,21 +36,31 @@ class _Crash(Exception):
 def run(selection: Selection, settings: Settings, figures: bool = False) -> results.Results:
     """Check the selected claims. Their lemmas are checked too, but not reported."""
     claims = with_lemmas(selection.claims)
-    tasks: dict[Hashable, Callable[[], Any]] = {}
-    for claim in claims:
-        tasks |= _tasks(claim, settings, selected=claim in selection.claims)
+    challenged = [claim for claim in selection.claims if _can_be_challenged(claim)]
+    checks: Tasks = {}
     for figure in (figure for page in selection.pages for figure in page.figures if figures):
-        tasks[figure] = partial(_figure, figure, settings)
-    answers, seconds = _perform(tasks, settings)
+        checks[figure] = partial(_figure, figure, settings)
+    for claim in claims:
+        checks[claim, measure] = partial(measure, claim, settings, claim in challenged)
+        checks[claim, prove] = partial(prove, claim)
+    work = _Work(settings)
+    work.perform("checking", checks)
+
+    verdicts: dict[Claim, Verdict] = {}
+    for claim in claims:
+        verdicts[claim] = work.evidence(claim).verdict(verdicts[each] for each in claim.lemmas)
+    challenges: Tasks = {}
+    for claim in challenged:
+        challenges |= _challenges(claim, verdicts[claim], work.evidence(claim), settings)
+    work.perform("trying slips and dropping hypotheses", challenges)
 
     pages = {claim: page for page in reversed(selection.pages) for claim in page.claims}
     found: dict[Claim, results.ClaimResult] = {}
     for claim in claims:
         page = pages.get(claim, selection.pages[0])
-        lemmas = {lemma.id: found[lemma].verdict for lemma in claim.lemmas}
-        evidence = _evidence(claim, answers, seconds)
+        lemmas = {lemma.id: verdicts[lemma] for lemma in claim.lemmas}
         replay = _replay(claim, page, settings)
-        found[claim] = summarise(claim, evidence, lemmas, page.theorem.id, replay)
+        found[claim] = summarise(claim, work.evidence(claim), lemmas, page.theorem.id, replay)
     readings = (reading for each in found.values() for reading in each.numerical.readings)
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     return results.Results(
@@ -58,39 +71,53 @@ def run(selection: Selection, settings: Settings, figures: bool = False) -> resu
             test_level=TEST_LEVEL,
             statistical_tests=sum(len(reading.tests) for reading in readings),
         ),
-        theorems=[_theorem(page, selection, answers) for page in selection.pages],
+        theorems=[_theorem(page, selection, work.answers) for page in selection.pages],
         claims=[found[claim] for claim in selection.claims],
     )
 
 
-def _tasks(claim: Claim, settings: Settings, selected: bool) -> dict[Hashable, Callable[[], Any]]:
-    """Separate tasks, so that a mutant that hangs cannot cost the claim its proof."""
-    challenged = selected and claim.role is not Role.CONTROL and not isinstance(claim.proof, Cited)
-    tasks: dict[Hashable, Callable[[], Any]] = {
-        (claim, measure): partial(measure, claim, settings, with_mutants=challenged)
-    }
-    for job in [prove, prove_mutants, drop_hypotheses] if challenged else [prove]:
-        tasks[claim, job] = partial(job, claim)
+def _can_be_challenged(claim: Claim) -> bool:
+    return claim.role is not Role.CONTROL and not isinstance(claim.proof, Cited)
+
+
+def _challenges(claim: Claim, verdict: Verdict, evidence: Evidence, settings: Settings) -> Tasks:
+    """Tasks of their own, so that a mutant that hangs cannot cost the claim its proof."""
+    tasks: Tasks = {}
+    if verdict.passes:
+        readings = () if settings.thorough else evidence.mutant_readings
+        caught = {n for n, each in enumerate(readings) if each.outcome is Numerical.DISAGREES}
+        # One mutant that is known to be false still shows that the prover can say no.
+        spared = set(sorted(caught)[verdict is Verdict.PROVED :])
+        tasks[claim, prove_mutants] = partial(prove_mutants, claim, spared)
+    if verdict is Verdict.PROVED and claim.given:
+        tasks[claim, drop_hypotheses] = partial(drop_hypotheses, claim, settings.thorough)
     return tasks
 
 
-def _perform(
-    tasks: Mapping[Hashable, Callable[[], Any]], settings: Settings
-) -> tuple[dict[Hashable, Any], dict[Hashable, float]]:
-    keys, timed = list(tasks), [partial(_timed, task) for task in tasks.values()]
-    answers: dict[Hashable, Any] = {}
-    seconds: dict[Hashable, float] = {}
-    with (
-        progress("checking", len(keys)) as advance,
-        closing(run_tasks(timed, settings.workers, settings.seconds)) as finished,
-    ):
-        for position, answer in finished:
-            key = keys[position]
-            answers[key], seconds[key] = (
-                (answer, 0) if isinstance(answer, BaseException) else answer
-            )
-            advance()
-    return answers, seconds
+@dataclass
+class _Work:
+    """What each finished task returned or raised, and the processor time that it took."""
+
+    settings: Settings
+    answers: dict[Hashable, Any] = field(default_factory=dict)
+    seconds: dict[Hashable, float] = field(default_factory=dict)
+
+    def perform(self, label: str, tasks: Tasks) -> None:
+        if not tasks:
+            return
+        keys, timed = list(tasks), [partial(_timed, task) for task in tasks.values()]
+        with (
+            progress(label, len(keys)) as advance,
+            closing(run_tasks(timed, self.settings.workers, self.settings.seconds)) as finished,
+        ):
+            for position, answer in finished:
+                self.answers[keys[position]], self.seconds[keys[position]] = (
+                    (answer, 0) if isinstance(answer, BaseException) else answer
+                )
+                advance()
+
+    def evidence(self, claim: Claim) -> Evidence:
+        return _evidence(claim, self.answers, self.seconds)
 
 
 def _timed(task: Callable[[], Any]) -> tuple[Any, float]:

@@ -45,6 +45,11 @@ class Settings:
         return self.jobs or min(cores, _MOST_DEFAULT_JOBS)
 
     @property
+    def thorough(self) -> bool:
+        """Whether the provers also get the mutants and weakened claims that are settled or slow."""
+        return self.profile == "full"
+
+    @property
     def seconds(self) -> float:
         return self.timeout or _SECONDS_PER_EFFORT * _EFFORT[self.profile]
 

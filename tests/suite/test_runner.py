@@ -26,8 +26,8 @@ def checked(*claims, select=(), **settings):
     return {each.id: each for each in run(choose([page], select), Settings(**settings)).claims}
 
 
-def one(**declaration):
-    return checked(Claim("claim", **declaration))["claim"]
+def one(profile="quick", **declaration):
+    return checked(Claim("claim", **declaration), profile=profile)["claim"]
 
 
 def no_proof(goal):
@@ -43,15 +43,24 @@ def reads(value, error, **more):
 
 
 def test_a_proved_claim_catches_its_mutants_on_both_sides():
-    result = one(says=Equal((x + 1) ** 2, x**2 + 2 * x + 1))
+    result = one("full", says=Equal((x + 1) ** 2, x**2 + 2 * x + 1))
     assert result.verdict == "proved"
     assert result.mutants.caught == len(result.mutant_details) >= 5
     assert result.mutants.caught_symbolically == result.mutants.caught_numerically
 
 
-def test_each_hypothesis_is_dropped_in_turn():
-    result = one(says=AtLeast(x**3, x), given=[x >= 1, y > 0])
-    assert [each.need for each in result.hypotheses] == ["needed", "not needed"]
+def test_the_quick_profile_puts_one_of_the_caught_mutants_to_the_prover():
+    result = one(says=Equal((x + 1) ** 2, x**2 + 2 * x + 1))
+    assert result.mutants.caught == len(result.mutant_details)
+    assert [each.symbolic for each in result.mutant_details if each.symbolic] == ["disproof"]
+
+
+@pytest.mark.parametrize(
+    ("profile", "idle"), [("quick", "no counterexample found"), ("full", "not needed")]
+)
+def test_each_hypothesis_is_dropped_in_turn(profile, idle):
+    result = one(profile, says=AtLeast(x**3, x), given=[x >= 1, y > 0])
+    assert [each.need for each in result.hypotheses] == ["needed", idle]
     witness = sp.Rational(result.hypotheses[0].witness["x"])
     assert witness**3 < witness
 

@@ -29,14 +29,15 @@ def _place_in_product(factor: sp.Basic) -> tuple[int, int]:
 
 class _PaperPrinter(LatexPrinter):
     def _as_ordered_terms(self, expr: sp.Add, order: Any = None) -> list[sp.Expr]:
-        terms = list(expr.args) if expr.is_Matrix else super()._as_ordered_terms(expr, order)
-        terms.sort(key=lambda term: not isinstance(term, sp.Identity) or len(terms) > 2)
+        terms = super()._as_ordered_terms(expr, order)
         first = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
         return sorted(terms, key=lambda term: term is not first)
 
     def _print_MatAdd(self, expr: sp.MatAdd) -> str:
-        first, *rest = (self._print(term) for term in self._as_ordered_terms(expr))
-        return " ".join([first, *(each if each.startswith("-") else f"+ {each}" for each in rest)])
+        terms = [self._print(term) for term in expr.args]
+        terms.sort(key=lambda each: each != "I" or len(expr.args) > 2)
+        first = terms.pop(next((n for n, each in enumerate(terms) if each[0] != "-"), 0))
+        return " ".join([first, *(each if each[0] == "-" else f"+ {each}" for each in terms)])
 
     def _print_Mul(self, expr: sp.Mul) -> str:
         if not expr.is_commutative or sum(factor.is_Number for factor in expr.args) > 1:

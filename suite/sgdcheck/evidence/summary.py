@@ -1,7 +1,7 @@
 """Turns the evidence for a claim into its result: the verdict, its reason, the mutants' fates."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import sympy as sp
@@ -24,16 +24,19 @@ class Evidence:
 
     symbolic: results.SymbolicEvidence
     numerical: results.NumericalEvidence
-    mutant_proofs: Sequence[Symbolic] = ()
+    mutant_proofs: Sequence[Symbolic | None] = ()
     mutant_readings: Sequence[MutantReading] = ()
     needs: Sequence[Necessity] = ()
     seconds: float = 0
+
+    def verdict(self, lemmas: Iterable[Verdict]) -> Verdict:
+        return decide(self.symbolic.outcome, self.numerical.outcome, lemmas)
 
 
 def summarise(
     claim: Claim, evidence: Evidence, lemmas: Mapping[str, Verdict], theorem: str, replay: str
 ) -> results.ClaimResult:
-    verdict = decide(evidence.symbolic.outcome, evidence.numerical.outcome, lemmas.values())
+    verdict = evidence.verdict(lemmas.values())
     challenged = verdict in (Verdict.PROVED, Verdict.SUPPORTED) and claim.role is not Role.CONTROL
     mutants = _mutants(claim, evidence) if challenged else []
     resolutions = [
@@ -56,7 +59,7 @@ def summarise(
         finding=claim.finding,
         statement=formula(claim.says) if claim.says else None,
         definitions=_definitions(claim),
-        hypotheses=_hypotheses(claim, evidence.needs if verdict is Verdict.PROVED else ()),
+        hypotheses=_hypotheses(claim, evidence.needs),
         rests_on=dict(lemmas),
         cites=[
             results.Citation(
@@ -130,7 +133,7 @@ def _mutants(claim: Claim, evidence: Evidence) -> list[results.Mutant]:
     ]
 
 
-def _fate(symbolic: Symbolic, reading: MutantReading) -> Fate:
+def _fate(symbolic: Symbolic | None, reading: MutantReading) -> Fate:
     disagrees = reading.outcome is Numerical.DISAGREES
     if symbolic is Symbolic.PROOF:
         return Fate.SURVIVED if disagrees or reading.known_false else Fate.STILL_TRUE

@@ -1,5 +1,6 @@
 """The symbolic side: a claim, its mutants and its weakened forms, all put to the same prover."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import sympy as sp
@@ -59,8 +60,12 @@ def prove(claim: Claim) -> SymbolicEvidence:
     )
 
 
-def prove_mutants(claim: Claim) -> list[Symbolic]:
-    return [_prove_mutant(claim, claimed) for _, claimed in edits_of(claim)]
+def prove_mutants(claim: Claim, spared: Container[int]) -> list[Symbolic | None]:
+    """The prover's answer for each mutant whose position is not among the ``spared``."""
+    return [
+        None if position in spared else _prove_mutant(claim, claimed)
+        for position, (_, claimed) in enumerate(edits_of(claim))
+    ]
 
 
 def _prove_mutant(claim: Claim, claimed: sp.Basic) -> Symbolic:
@@ -74,20 +79,23 @@ def _prove_mutant(claim: Claim, claimed: sp.Basic) -> Symbolic:
     return Symbolic.PROOF if follows else _OUTCOMES[type(outcome)]
 
 
-def drop_hypotheses(claim: Claim) -> list[Necessity]:
-    return [_without(claim, condition) for condition in claim.given]
+def drop_hypotheses(claim: Claim, thorough: bool) -> list[Necessity]:
+    """Unless ``thorough``, a comparison gets only the search for a counterexample."""
+    with_prover = thorough or not isinstance(claim.says, says.Comparison)
+    return [_without(claim, condition, with_prover) for condition in claim.given]
 
 
-def _without(claim: Claim, dropped: sp.Basic) -> Necessity:
+def _without(claim: Claim, dropped: sp.Basic, with_prover: bool) -> Necessity:
     # Words tie the symbols to the model, so a proof that never reads them may still need them.
     if isinstance(dropped, Setting):
         return None, None
     rest = tuple(condition for condition in claim.given if condition != dropped)
+    goal = replace(claim.goal, given=rest)
     try:
-        outcome = _settle(claim, replace(claim.goal, given=rest))
+        outcome = _settle(claim, goal) if with_prover else _counterexample(claim, goal)
     except Exception:  # The same, for one hypothesis.
         return None, None
-    return _NEEDS[type(outcome)], _witness(outcome)
+    return (Need.UNSETTLED, None) if outcome is None else (_NEEDS[type(outcome)], _witness(outcome))
 
 
 def _settle(claim: Claim, goal: Goal) -> Outcome:
@@ -98,8 +106,12 @@ def _settle(claim: Claim, goal: Goal) -> Outcome:
     if not isinstance(outcome, Proof | Disproof | Open):
         raise TypeError(f"a prover returns Proof, Disproof or Open, not {outcome!r}")
     if isinstance(outcome, Open):
-        return find_witness(goal, [exact_point(claim, point) for point in claim.at]) or outcome
+        return _counterexample(claim, goal) or outcome
     return outcome
+
+
+def _counterexample(claim: Claim, goal: Goal) -> Disproof | None:
+    return find_witness(goal, [exact_point(claim, point) for point in claim.at])
 
 
 def _follows_from_claim(goal: Goal, claimed: sp.Basic) -> bool:

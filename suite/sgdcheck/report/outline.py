@@ -77,6 +77,11 @@ class Outline:
         return totals
 
     @property
+    def caught_and_put_to_provers(self) -> int:
+        mutants = (each for claim in self.results.claims for each in claim.mutant_details)
+        return sum(each.fate is Fate.CAUGHT and each.symbolic is not None for each in mutants)
+
+    @property
     def uncaught(self) -> list[tuple[ClaimResult, Mutant]]:
         """The mutants that survived or stayed open."""
         pairs = ((claim, each) for claim in self.results.claims for each in claim.mutant_details)
