@@ -58,9 +58,23 @@ class Space:
 
 def truth_at(condition: sp.Basic, point: Point) -> bool | None:
     """Whether a hypothesis of any kind is met. It is not where it is undefined."""
+    names = _unknowns(condition)
+    # A matrix that the hypothesis does not name still fixes the dimension.
+    read = (item for item in point.items() if item[0] in names or DIMENSION in names)
+    return _truth(condition, frozenset(read))
+
+
+@lru_cache(maxsize=1000)
+def _unknowns(condition: sp.Basic) -> set[sp.Basic]:
+    sized = {DIMENSION} if has_matrices(condition) or condition.has(AppliedUndef) else set()
+    return condition.free_symbols | sized
+
+
+@lru_cache(maxsize=20_000)
+def _truth(condition: sp.Basic, values: frozenset[tuple[sp.Basic, sp.Basic]]) -> bool | None:
     if isinstance(condition, ForAll) or has_matrices(condition):
-        return matrix_hypothesis_holds(condition, point)
-    return holds_at(condition, point)
+        return matrix_hypothesis_holds(condition, dict(values))
+    return holds_at(condition, dict(values))
 
 
 def admissible_points(goal: Goal, count: int) -> list[Point]:
