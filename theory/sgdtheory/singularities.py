@@ -46,7 +46,7 @@ def proposed_zeros(factor: sp.Expr, variable: sp.Symbol) -> list[sp.Expr]:
     return [
         zero
         for value in proposed_zeros(top.xreplace({call: level}), level)
-        for equation in _inverted(call, value)
+        for equation in _inverted(call, value, variable)
         for zero in proposed_zeros(equation, variable)
     ]
 
@@ -55,9 +55,13 @@ def _is_call(node: sp.Expr, variable: sp.Symbol) -> bool:
     return node.has(variable) and not (node.is_Pow and node.exp.is_Integer)
 
 
-def _inverted(call: sp.Expr, value: sp.Expr) -> list[sp.Expr]:
+def _inverted(call: sp.Expr, value: sp.Expr, variable: sp.Symbol) -> list[sp.Expr]:
     """Expressions that vanish where the call takes the value."""
     inner = call.args[0]
+    if call.is_Pow and call.exp.has(variable):
+        if not inner.has(variable) and value != 0:
+            return [call.exp * sp.log(inner) - sp.log(value)]
+        return [inner - value] if value in (0, 1) else []
     if call.is_Pow:
         return [inner - value ** (1 / call.exp)] if value != 0 else [inner]
     if isinstance(call, sp.sin | sp.cos):

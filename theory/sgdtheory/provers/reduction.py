@@ -14,6 +14,7 @@ from sgdtheory.notation import unfold
 from sgdtheory.operators import OPERATORS, Binder, opened
 from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.reduction import values_of
+from sgdtheory.reduction.limits import dominated_limit
 from sgdtheory.region import Region
 from sgdtheory.statements import Comparison
 from sgdtheory.sums.normal_form import outermost
@@ -127,7 +128,7 @@ def _at_infinity(goal: Goal, sides: sp.Tuple, prover: Prover) -> Outcome:
 def _rewritings(formula: sp.Basic, region: Region) -> Iterator[list[Case]]:
     """Ways to remove one operator, each as cases that cover the region."""
     nodes = outermost(formula, OPERATORS)
-    for rewrite in (_as_a_whole, _within):
+    for rewrite in (_as_a_whole, _within, _under_the_integral):
         for node in nodes:
             for cases in rewrite(node, region):
                 with suppress(NoMethod):
@@ -137,6 +138,13 @@ def _rewritings(formula: sp.Basic, region: Region) -> Iterator[list[Case]]:
 def _as_a_whole(node: sp.Expr, region: Region) -> Iterator[list[Case]]:
     with suppress(NoMethod):
         yield values_of(node, region)
+
+
+def _under_the_integral(node: sp.Expr, region: Region) -> Iterator[list[Case]]:
+    """This comes last, since the search for a bound is slow to give up."""
+    if isinstance(node, sp.Limit):
+        with suppress(NoMethod):
+            yield [dominated_limit(node, region)]
 
 
 def _within(node: sp.Expr, region: Region) -> Iterator[list[Case]]:

@@ -23,9 +23,8 @@ def limit_values(node: sp.Limit, region: Region) -> list[Case]:
     try:
         return _by_expansion(node, region)
     except NoMethod:
-        for method in (_along_subsequences, _by_domination):
-            with suppress(NoMethod):
-                return [method(node, region)]
+        with suppress(NoMethod):
+            return [_along_subsequences(node, region)]
         raise
 
 
@@ -108,7 +107,7 @@ def _paths(body: sp.Expr, variable: sp.Symbol, m: sp.Symbol) -> Iterator[sp.Expr
                 yield level if base == variable else sp.exp(level)
 
 
-def _by_domination(node: sp.Limit, region: Region) -> Case:
+def dominated_limit(node: sp.Limit, region: Region) -> Case:
     """Dominated convergence, after a substitution that spreads out mass gathering at an end."""
     body, n = _towards_infinity(node)
     weight, integral = body.as_independent(sp.Integral, as_Add=False)
