@@ -5,6 +5,8 @@ SECTIONS: list[str] = [
     "correction",
     "correction_controls",
     "noise",
+    "covariances",
+    "covariances_sharper",
     "regression",
     "regression_sharper",
     "regression_figures",
