@@ -33,3 +33,8 @@ from .symbols import reals as reals
 from .symbols import sequences as sequences
 from .symbols import vectors as vectors
 from .proofs import unproved as unproved
+from .covariances import averaged_covariance as averaged_covariance
+from .covariances import averaged_covariance_with_history as averaged_covariance_with_history
+from .covariances import averaging_kernel as averaging_kernel
+from .covariances import best_gain as best_gain
+from .covariances import last_iterate_covariance as last_iterate_covariance
