@@ -1,5 +1,8 @@
 """Statements whose truth is known by construction never get the wrong verdict."""
 
+from itertools import product
+from random import Random
+
 import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,7 +13,7 @@ from sgdtheory.proofs import Disproof, Goal, Proof, attempt
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.rates.formulas import expand
-from sgdtheory.rates.linear_signs import linear_signs
+from sgdtheory.rates.linear_signs import evident_signs
 from sgdtheory.rates.regimes import WHOLE, Regime
 from sgdtheory.region import Region
 from sgdtheory.statements import BigO, Equal, LittleO, Theta
@@ -104,4 +107,30 @@ def test_elimination_finds_the_signs_that_the_solver_does(rows, slope, offset):
     region = Region(relation(a * p + b * q, name, c) for a, b, name, c in rows if a or b)
     if not region.is_empty():
         form = p + slope * q + offset
-        assert linear_signs(form, region.given) == {sign for sign, _ in region.cases(form)}
+        assert evident_signs(form, region.given) == ({s for s, _ in region.cases(form)}, True)
+
+
+def test_evident_signs_include_the_sign_at_every_admissible_point():
+    x, y, z = sp.symbols("x y z", real=True)
+    random, decided = Random(5), 0
+    leaves = [x, y, z, x - 1, y + 2, x - z, x * y - 1, sp.S.Half, -sp.S.One]
+    joins = [
+        sp.Add,
+        sp.Mul,
+        sp.Pow,
+        lambda a, b: a / b,
+        lambda a, b: a**2 * b,
+        lambda a, b: sp.exp(a) * b,
+    ]
+    given = (x > 0, y >= -2, z <= x, x * y >= 1, z**2 < 9)
+    values = [sp.Rational(each, 2) for each in (-4, -1, 0, 1, 2, 4)]
+    points = [dict(zip((x, y, z), each, strict=True)) for each in product(values, repeat=3)]
+    points = [point for point in points if all(each.subs(point) for each in given)]
+    for _ in range(120):
+        formula = random.choice(leaves)
+        for _ in range(2):
+            formula = random.choice(joins)(*random.sample([formula, random.choice(leaves)], 2))
+        if (signs := evident_signs(formula, given)) is not None:
+            decided += len(signs.possible) == 1
+            assert {sp.sign(formula.xreplace(point)) for point in points} <= signs.possible
+    assert decided >= 10

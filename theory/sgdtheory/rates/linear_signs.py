@@ -1,11 +1,11 @@
-"""The signs of a linear form under linear hypotheses, by Fourier–Motzkin elimination.
+"""Signs that follow from the linear hypotheses, by Fourier–Motzkin elimination and the rule of signs.
 
 An expansion compares exponents hundreds of times, and a call to z3 costs a hundred times more.
 """
 
 from fractions import Fraction
-from functools import lru_cache
-from typing import TypeAlias
+from functools import lru_cache, reduce
+from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 
@@ -18,31 +18,91 @@ MAX_ROWS = 200
 _VALUE = sp.Dummy("value")
 
 
-def linear_signs(expression: sp.Expr, given: tuple[sp.Basic, ...]) -> frozenset[int] | None:
-    """None unless the expression and the hypotheses linked to it are linear, in real symbols."""
-    form, names = _form(expression), set(expression.free_symbols)
-    comparisons = [each for each in given if each.is_Relational or each.is_Function]
-    for _ in comparisons:
-        names = names.union(*(c.free_symbols for c in comparisons if c.free_symbols & names))
-    groups = [_rows(each) for each in comparisons if each.free_symbols & names]
-    if form is None or None in groups or any(x.is_integer or x.is_positive for x in names):
+class Signs(NamedTuple):
+    """Every sign that an expression takes is ``possible``. If ``exact``, it takes each of them."""
+
+    possible: frozenset[int]
+    exact: bool = False
+
+
+ANY = frozenset({-1, 0, 1})
+
+
+@lru_cache(maxsize=50_000)
+def evident_signs(expression: sp.Expr, given: tuple[sp.Basic, ...]) -> Signs | None:
+    """The signs of a linear form, or of what is built from such forms. None if it may be undefined."""
+    linear = _linear_signs(expression, given)
+    if expression.is_Atom or (linear and (linear.exact or len(linear.possible) == 1)):
+        return linear
+    built = _signs_from_parts(expression, given)
+    if linear and built:
+        return Signs(linear.possible & built)
+    return Signs(built) if built else linear
+
+
+def _signs_from_parts(node: sp.Expr, given: tuple[sp.Basic, ...]) -> frozenset[int] | None:
+    if not isinstance(node, sp.Add | sp.Mul | sp.Pow | sp.exp):
         return None
-    rows = [row for group in groups for row in group or ()]
-    rows += [({**_scaled(form, side), _VALUE: Fraction(-side)}, False) for side in (1, -1)]
-    for name in sp.ordered(names):
+    found = [evident_signs(part, given) for part in node.args]
+    parts = [each.possible for each in found if each]
+    if len(parts) < len(found):
+        return None
+    if node.is_Mul:
+        return reduce(lambda xs, ys: frozenset(x * y for x in xs for y in ys), parts)
+    if node.is_Add:
+        sides = frozenset().union(*parts) - {0}
+        return ANY if len(sides) > 1 else sides | frozenset({0}).intersection(*parts)
+    if isinstance(node, sp.exp) or parts[0] == {1}:
+        return frozenset({1})
+    if node.exp.is_Integer and (node.exp > 0 or 0 not in parts[0]):
+        return frozenset(sign if node.exp % 2 else abs(sign) for sign in parts[0])
+    return None
+
+
+def _linear_signs(expression: sp.Expr, given: tuple[sp.Basic, ...]) -> Signs | None:
+    """A product of symbols counts as one more unknown, and other hypotheses are left out."""
+    if (form := _form(expression)) is None:
+        return None
+    rows, unknowns, exact = _system(frozenset(form) - {sp.S.One}, given)
+    rows = rows + [({**_scaled(form, side), _VALUE: Fraction(-side)}, False) for side in (1, -1)]
+    for name in unknowns:
         rows = _eliminated(rows, name)
         if len(rows) > MAX_ROWS:
-            return None
+            return Signs(ANY)
     sides = {side: [*rows, ({_VALUE: Fraction(side)}, True)] for side in (1, -1)}
     sides[0] = [*rows, *(({_VALUE: Fraction(side)}, False) for side in (1, -1))]
-    return frozenset(side for side, system in sides.items() if _is_feasible(system))
+    return Signs(frozenset(side for side, system in sides.items() if _is_feasible(system)), exact)
+
+
+@lru_cache(maxsize=5000)
+def _system(
+    wanted: frozenset[sp.Expr], given: tuple[sp.Basic, ...]
+) -> tuple[list[Row], list[sp.Expr], bool]:
+    """The rows linked to some unknowns, all their unknowns, and whether they leave nothing out."""
+    every, names = [row for each in given for row in _rows(each) or ()], set(wanted)
+    for _ in every:
+        names = names.union(*(row for row, _ in every if names & row.keys())) - {sp.S.One}
+    unknowns = list(sp.ordered(names))
+    rows = [row for row in every if names & row[0].keys()]
+    rows += [({x: Fraction(1)}, True) for x in unknowns if x.is_Symbol and x.is_positive]
+    plain = all(x.is_Symbol and not x.is_integer for x in unknowns)
+    others = (each for each in given if _rows(each) is None or not _is_linear(each))
+    return rows, unknowns, plain and not any(each.free_symbols & names for each in others)
+
+
+def _is_linear(condition: sp.Basic) -> bool:
+    return all(key.is_Atom for form, _ in _rows(condition) or () for key in form)
 
 
 def _form(expression: sp.Expr) -> Form | None:
     parts = expression.as_coefficients_dict().items()
-    if all((key.is_Symbol or key == 1) and value.is_Rational for key, value in parts):
+    if all((key == 1 or _is_monomial(key)) and value.is_Rational for key, value in parts):
         return {key: Fraction(value.p, value.q) for key, value in parts}
     return None
+
+
+def _is_monomial(term: sp.Expr) -> bool:
+    return all(factor.is_Symbol and not factor.is_Matrix for factor in sp.Mul.make_args(term))
 
 
 @lru_cache(maxsize=5000)
@@ -59,7 +119,7 @@ def _scaled(form: Form, factor: Fraction | int) -> Form:
     return {key: value * factor for key, value in form.items()}
 
 
-def _eliminated(rows: list[Row], name: sp.Symbol) -> list[Row]:
+def _eliminated(rows: list[Row], name: sp.Expr) -> list[Row]:
     kept = [row for row in rows if not row[0].get(name)]
     for lower, strict in (row for row in rows if row[0].get(name, 0) > 0):
         for upper, also_strict in (row for row in rows if row[0].get(name, 0) < 0):

@@ -16,7 +16,7 @@ from sgdtheory.conditions import relation
 from sgdtheory.domains import Exists
 from sgdtheory.notation import substitute
 from sgdtheory.proofs import NoMethod
-from sgdtheory.rates.linear_signs import linear_signs
+from sgdtheory.rates.linear_signs import evident_signs
 from sgdtheory.region import Region
 from sgdtheory.sums.normal_form import INDEXED, outermost
 from sgdtheory.sums.ranges import Range
@@ -85,6 +85,12 @@ class Regime:
         """The signs that a constant may have."""
         return _signs(expression, self.region)
 
+    def highest_sign(self, expression: sp.Expr) -> int:
+        """An upper bound on the sign of a constant. A linear form is never worth a call to z3."""
+        evident = evident_signs(expression, self.region.given)
+        linear = evident and all(key.is_Atom for key in expression.as_coefficients_dict())
+        return max(evident.possible if evident and linear else self.signs(expression), default=0)
+
     def sign(self, expression: sp.Expr) -> int:
         """The sign of a constant. The case is split if there is more than one."""
         signs = self.signs(expression)
@@ -101,7 +107,7 @@ class Regime:
 
     def constant(self, expression: sp.Expr) -> sp.Expr:
         """A constant, once it is shown to be defined."""
-        if not (expression.is_Rational or expression.is_Symbol or self.region.defines(expression)):
+        if not (expression.is_Rational or self._defines(expression)):
             guarded = expression.has(sp.Piecewise, sp.Integral, *INDEXED)
             for power in () if guarded else sp.ordered(expression.atoms(sp.Pow)):
                 if power.exp.is_negative and self.sign(self.pin(power.base)) == 0:
@@ -111,6 +117,9 @@ class Regime:
         if value.has(sp.zoo, sp.nan):
             raise NoMethod(f"{expression} is not a finite real number")
         return value
+
+    def _defines(self, expression: sp.Expr) -> bool:
+        return bool(evident_signs(expression, self.region.given)) or self.region.defines(expression)
 
     def where(self, expression: sp.Expr, sign: int) -> "Regime":
         """The part in which a constant has this sign."""
@@ -141,8 +150,9 @@ def _signs(expression: sp.Expr, region: Region) -> frozenset[int]:
         return frozenset({int(sp.sign(expression))})
     if not expression.free_symbols and (sign := balls.sign(expression)) is not None:
         return frozenset({sign})
-    if (signs := linear_signs(expression, region.given)) is not None:
-        return signs
+    evident = evident_signs(expression, region.given)
+    if evident and (evident.exact or len(evident.possible) <= 1):
+        return evident.possible
     # A series or an integral reaches this point only as a limit that was shown to exist.
     finite = outermost(expression, (sp.Sum, sp.Integral))
     positive = [

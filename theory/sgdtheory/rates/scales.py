@@ -87,7 +87,7 @@ def trend(scale: Scale, regime: Regime) -> int:
 def highest_trend(scale: Scale, regime: Regime) -> int:
     """An upper bound on the trend throughout the regime, found without splitting it."""
     if not scale.exponent:
-        highest = (max(regime.signs(power), default=0) for power in scale.powers)
+        highest = map(regime.highest_sign, scale.powers)
         return next((sign for sign in highest if sign), 0)
     try:
         return trend(scale, regime)
