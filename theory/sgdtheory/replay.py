@@ -6,6 +6,7 @@ from sympy.core.function import AppliedUndef
 from sgdtheory import balls
 from sgdtheory.domains import Exists
 from sgdtheory.hypotheses import ForAll, Setting
+from sgdtheory.linear.notation import Term
 from sgdtheory.symbols import Point
 
 
@@ -40,4 +41,4 @@ def sequence_terms(condition: sp.Basic) -> set[sp.Basic]:
 
 
 def can_replay(condition: sp.Basic) -> bool:
-    return not condition.has(Setting, ForAll, sp.MatrixSymbol, sp.ZeroMatrix, Exists)
+    return not condition.has(Setting, ForAll, sp.MatrixSymbol, Term, sp.ZeroMatrix, Exists)
