@@ -163,6 +163,9 @@ def _related(left: sp.Basic, right: sp.Basic, relation: str) -> Boolean:
 
 
 def _vanishes(matrix: sp.ImmutableMatrix) -> Boolean:
+    if matrix.has(sp.Integral):
+        # SymPy would expand and evaluate the integrals, which can take minutes.
+        return sp.And(*(_related(entry, sp.S.Zero, "==") for entry in matrix), evaluate=False)
     return sp.And(*(_related(sp.expand(entry), sp.S.Zero, "==") for entry in matrix))
 
 

@@ -213,6 +213,8 @@ def _truth(statement: Comparison, point: Point) -> bool | None:
     sides = sp.Tuple(statement.quantity, statement.claimed)
     if not has_matrices(sides) and not sides.has(sp.MatrixBase):
         return holds_at(statement.as_condition(), point)
+    if sides.has(MatrixIntegral):  # Too slow for a hunt. The matrix provers try a few instances.
+        return None
     try:
         left, right = (at_point(side, point) for side in sides)
     except NoMethod:
