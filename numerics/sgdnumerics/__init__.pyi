@@ -13,6 +13,7 @@ from . import quadrature as quadrature
 from . import regression as regression
 from . import simulation as simulation
 from . import statistics as statistics
+from . import tails as tails
 from . import updates as updates
 from . import weights as weights
 from .estimates import Estimate as Estimate
@@ -32,3 +33,4 @@ from .simulation import TIME as TIME
 from .simulation import Process as Process
 from .simulation import process_of as process_of
 from .simulation import simulate as simulate
+from . import history_weights as history_weights

@@ -38,3 +38,10 @@ from .covariances import averaged_covariance_with_history as averaged_covariance
 from .covariances import averaging_kernel as averaging_kernel
 from .covariances import best_gain as best_gain
 from .covariances import last_iterate_covariance as last_iterate_covariance
+from .histories import GainObjectives as GainObjectives
+from .histories import gain_objectives as gain_objectives
+from .histories import history_kernel as history_kernel
+from .histories import kernel_integral as kernel_integral
+from .histories import running_weight_sums as running_weight_sums
+from .histories import single_step_constant as single_step_constant
+from .notation import Largest as Largest

@@ -1,4 +1,12 @@
 """SGD with historical errors."""
 
 TITLE = "SGD with historical errors"
-SECTIONS: list[str] = []
+SECTIONS = [
+    "running_average",
+    "recursive_weights",
+    "single_step",
+    "recursive_kernel",
+    "kernel_integrals",
+    "recursive_covariance",
+    "gain_choice",
+]

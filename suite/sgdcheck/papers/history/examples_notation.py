@@ -1,0 +1,40 @@
+"""The symbols and hypotheses of the two examples."""
+
+import sympy as sp
+
+from sgdcheck.grids import grid
+from sgdcheck.papers.history import averaging_notation as averaging
+from sgdcheck.papers.history.notation import HALF, T, s, t
+from sgdtheory.histories import total_weight
+from sgdtheory.hypotheses import ForAll
+from sgdtheory.linear.notation import IDENTITY
+from sgdtheory.notation import Largest
+from sgdtheory.symbols import reals
+
+c, x, epsilon = reals("c x epsilon")
+
+LARGE_GAIN = c > HALF
+FRACTION = [epsilon > 0, epsilon < 1]
+AWKWARD_GAINS = grid(c=["0.51", 1, "1.000000001", 2, "7.5"])
+PLAIN_GAINS = grid(c=["0.75", 1, "2.5"])
+
+SINGLE_STEP = c**2 / (2 * c - 1)
+CUMULATIVE = 2 * c / (2 * c - 1)
+KERNEL = sp.Piecewise((sp.log(1 / x), sp.Eq(c, 1)), (c * (1 - x ** (c - 1)) / (c - 1), True))
+EARLY_RATE = sp.Piecewise(
+    (T ** (HALF - c), c < 1), (sp.log(T) / sp.sqrt(T), sp.Eq(c, 1)), (1 / sp.sqrt(T), True)
+)
+"""The order in T^−½ Σ b_t of the start, and of each early innovation."""
+
+mean_total = sp.Sum(total_weight(T, s), (s, 1, T)) / T
+mean_square_total = sp.Sum(total_weight(T, s) ** 2, (s, 1, T)) / T
+largest_total = Largest(total_weight(T, s), (s, 1, T))
+
+
+def history_is(weight: sp.Expr, start: sp.MatrixExpr) -> list[sp.Basic]:
+    """The hypotheses that W_{t,s} is this multiple of I, and that δ_t is ``start``."""
+    scalar = sp.Eq(averaging.weight(t, s), weight * IDENTITY)
+    return [
+        ForAll(t, t >= 1, ForAll(s, (s >= 1) & (s <= t), scalar)),
+        ForAll(t, t >= 1, sp.Eq(averaging.delta(t), start)),
+    ]

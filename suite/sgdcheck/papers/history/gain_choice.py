@@ -1,0 +1,65 @@
+"""The gain that is best for one step is not the best for the average of the iterates."""
+
+import sympy as sp
+
+from sgdcheck.claims import Claim, Stated
+from sgdcheck.grids import grid, point
+from sgdcheck.papers.history.examples_notation import CUMULATIVE, LARGE_GAIN, SINGLE_STEP, c
+from sgdcheck.papers.history.notation import H, Q, S
+from sgdcheck.papers.history.theorems import EXAMPLES
+from sgdtheory.hypotheses import PositiveDefinite, PositiveSemidefinite
+from sgdtheory.linear.notation import ZERO_MATRIX
+from sgdtheory.provers.inequalities import by_inequalities
+from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.statements import Above, AtMost, Below
+from sgdtheory.symbols import reals
+
+THEOREM = EXAMPLES
+PLACE = "Evaluation of the covariance integrals"
+
+(larger,) = reals("c'")
+TWO_GAINS = [LARGE_GAIN, larger > c]
+_PAIRS = [point(**{"c": a, "c'": b}) for a, b in (("0.51", 1), (1, "1.000000001"), (2, "7.5"))]
+_MATRICES = grid(*_PAIRS, H=[[[2, 1], [1, 3]]], S=[[[2, -1], [-1, 1]]], Q=[[[1, 2], [2, 4]]])
+
+
+def _covariance(gain: sp.Symbol) -> sp.MatrixExpr:
+    return H**-1 * (S + CUMULATIVE.subs(c, gain) * Q) * (H**-1).T
+
+
+decreasing = Claim(
+    "history.gain.cumulative",
+    "A larger gain lowers the cumulative constant",
+    says=Below(CUMULATIVE.subs(c, larger), CUMULATIVE),
+    given=TWO_GAINS,
+    proof=by_inequalities,
+    at=_PAIRS,
+    source=Stated(PLACE),
+)
+least = Claim(
+    "history.gain.single-step",
+    "The single-step constant is least at c = 1 alone",
+    says=Above(SINGLE_STEP, SINGLE_STEP.subs(c, 1)),
+    given=[LARGE_GAIN, sp.Ne(c, 1)],
+    proof=by_inequalities,
+    at=grid(c=["0.51", "1.000000001", 2, "7.5"]),
+    source=Stated(PLACE),
+)
+ordered = Claim(
+    "history.gain.order",
+    "A larger gain lowers the limit covariance",
+    says=AtMost(_covariance(larger), _covariance(c)),
+    given=[*TWO_GAINS, PositiveDefinite(H), PositiveSemidefinite(S), PositiveSemidefinite(Q)],
+    proof=by_matrix_algebra,
+    at=_MATRICES,
+    source=Stated(PLACE),
+)
+trace = Claim(
+    "history.gain.trace",
+    "It lowers the trace strictly, unless Q = 0",
+    says=Below(sp.Trace(_covariance(larger)), sp.Trace(_covariance(c))),
+    given=[*ordered.given, sp.Ne(Q, ZERO_MATRIX)],
+    proof=by_matrix_algebra,
+    at=_MATRICES,
+    source=Stated(PLACE),
+)

@@ -1,0 +1,53 @@
+"""The limit kernel of the recursive average and its two integrals."""
+
+from functools import partial
+
+import sympy as sp
+
+from sgdcheck.claims import Claim, Stated
+from sgdcheck.grids import grid
+from sgdcheck.papers.history.examples_notation import (
+    AWKWARD_GAINS,
+    CUMULATIVE,
+    KERNEL,
+    LARGE_GAIN,
+    x,
+)
+from sgdcheck.papers.history.theorems import EXAMPLES
+from sgdcheck.papers.history.weight_measures import kernel_moment
+from sgdtheory.histories import limit_weight
+from sgdtheory.provers.integration import by_integration
+from sgdtheory.statements import Equal
+
+THEOREM = EXAMPLES
+PLACE = "Evaluation of the covariance integrals"
+
+closed_form = Claim(
+    "history.rec-int.kernel",
+    "The kernel from its definition, c·x^(c−1) times the integral of v^−c from x to 1",
+    says=Equal(limit_weight(x), KERNEL),
+    given=[LARGE_GAIN, x > 0, x <= 1],
+    proof=by_integration,
+    at=grid(*AWKWARD_GAINS, x=["0.3"]),
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
+)
+mass = Claim(
+    "history.rec-int.mean",
+    "The kernel integrates to 1",
+    says=Equal(sp.Integral(limit_weight(x), (x, 0, 1)), 1),
+    given=[LARGE_GAIN],
+    proof=by_integration,
+    measure=partial(kernel_moment, power=1),
+    at=AWKWARD_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+3"),
+)
+square = Claim(
+    "history.rec-int.square",
+    "The integral of its square",
+    says=Equal(sp.Integral(limit_weight(x) ** 2, (x, 0, 1)), CUMULATIVE),
+    given=[LARGE_GAIN],
+    proof=by_integration,
+    measure=partial(kernel_moment, power=2),
+    at=AWKWARD_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+4"),
+)

@@ -1,0 +1,144 @@
+"""The total weight of each innovation in the sum of the recursive averages."""
+
+import sympy as sp
+
+from sgdcheck.claims import Added, Claim, Role, Stated
+from sgdcheck.grids import grid
+from sgdcheck.papers.history import moment_measures
+from sgdcheck.papers.history import weight_measures as measures
+from sgdcheck.papers.history.examples_notation import (
+    AWKWARD_GAINS,
+    CUMULATIVE,
+    EARLY_RATE,
+    FRACTION,
+    KERNEL,
+    LARGE_GAIN,
+    PLAIN_GAINS,
+    c,
+    epsilon,
+    largest_total,
+    mean_square_total,
+    mean_total,
+    x,
+)
+from sgdcheck.papers.history.notation import T, s
+from sgdcheck.papers.history.theorems import EXAMPLES
+from sgdtheory.histories import retained, total_weight, variance, weight
+from sgdtheory.notation import Largest
+from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.induction import by_induction
+from sgdtheory.statements import AtMost, BigO, Equal, TendsTo
+
+THEOREM = EXAMPLES
+PLACE = "Cumulative kernel and boundary control"
+
+k = total_weight(T, s)
+_IN_RANGE = [s >= 1, s <= T]
+
+convergence = Claim(
+    "history.rec-kernel",
+    "The total weights tend to the kernel, uniformly away from the start",
+    says=TendsTo(Largest(k - KERNEL.subs(x, s / T), (s, sp.ceiling(epsilon * T), T)), 0, T),
+    given=[LARGE_GAIN, *FRACTION],
+    proof=by_rates,
+    measure=measures.kernel_gap,
+    at=grid(*AWKWARD_GAINS, epsilon=["1/4"]),
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
+)
+power_envelope = Claim(
+    "history.rec-env.power",
+    "For c < 1 they are at most C (T/s)^(1−c)",
+    says=BigO(Largest(s ** (1 - c) * k, (s, 1, T)), T ** (1 - c), T),
+    given=[LARGE_GAIN, c < 1],
+    proof=by_rates,
+    measure=measures.scaled_total,
+    at=grid(c=["0.51", "0.75"]),
+    source=Stated(PLACE, "eq:recursive_kernel_envelope"),
+)
+log_envelope = Claim(
+    "history.rec-env.log",
+    "For c = 1 the constant of the envelope is 1",
+    says=AtMost(abs(k), 1 + sp.log(T / s)),
+    given=[sp.Eq(c, 1), *_IN_RANGE],
+    at=grid(c=[1], s=[1, 3], T=[3, 12]) + grid(c=[1], s=[1], T=[1]),
+    source=Stated(PLACE, "eq:recursive_kernel_envelope"),
+)
+flat_envelope = Claim(
+    "history.rec-env.bounded",
+    "For c > 1 they are bounded",
+    says=BigO(largest_total, 1, T),
+    given=[c > 1],
+    proof=by_rates,
+    measure=measures.largest_total,
+    at=grid(c=[2, "7.5"]),
+    source=Stated(PLACE, "eq:recursive_kernel_envelope"),
+)
+mean = Claim(
+    "history.rec-mom.mean",
+    "Their mean tends to the value of the kernel's integral",
+    says=TendsTo(mean_total, 1, T),
+    given=[LARGE_GAIN],
+    proof=by_rates,
+    measure=measures.mean_total,
+    at=AWKWARD_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+1"),
+)
+mean_square = Claim(
+    "history.rec-mom.square",
+    "Their mean square tends to the value of the integral of its square",
+    says=TendsTo(mean_square_total, CUMULATIVE, T),
+    given=[LARGE_GAIN],
+    proof=by_rates,
+    measure=measures.mean_square_total,
+    at=AWKWARD_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+1"),
+)
+spread_rate = Claim(
+    "history.rec-max.rate",
+    "The largest of them, in three cases",
+    says=BigO(largest_total / sp.sqrt(T), EARLY_RATE, T),
+    given=[LARGE_GAIN],
+    proof=by_rates,
+    measure=measures.spread_rate,
+    at=PLAIN_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+2"),
+)
+spread = Claim(
+    "history.rec-max.limit",
+    "No innovation dominates",
+    says=TendsTo(largest_total / sp.sqrt(T), 0, T),
+    given=[LARGE_GAIN],
+    proof=by_rates,
+    measure=measures.spread,
+    at=PLAIN_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+2"),
+)
+
+_LAG = T + 1 - c
+exact_total = Claim(
+    "history.sharper.kernel.weight",
+    "The total weight at every T, from the last weight alone",
+    says=Equal(k, (c - _LAG * weight(T, s)) / (c - 1)),
+    given=[sp.Ne(c, 1), *_IN_RANGE],
+    proof=by_induction,
+    at=grid(c=["0.51", 2, "7.5"], s=[1, 3], T=[9]),
+    source=Added(PLACE),
+    role=Role.SHARPER,
+    finding="For c ≠ 1 the total weights and Γ_T have closed forms at every T, so their limits "
+    "need no Riemann sum.",
+)
+exact_covariance = Claim(
+    "history.sharper.kernel.covariance",
+    "Γ_T/Q at every T",
+    says=Equal(
+        mean_square_total,
+        (c**2 * T - 2 * c * _LAG * (1 - retained(T, 0)) + _LAG**2 * variance(T))
+        / ((c - 1) ** 2 * T),
+    ),
+    given=[sp.Ne(c, 1), T >= 1],
+    proof=by_induction,
+    measure=moment_measures.cumulative_variance,
+    at=grid(c=["0.51", 2, "7.5"], T=[9]),
+    source=Added(PLACE),
+    role=Role.SHARPER,
+)

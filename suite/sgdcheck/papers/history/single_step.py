@@ -1,0 +1,120 @@
+"""The covariance of one term of the recursive average."""
+
+import sympy as sp
+
+from sgdcheck.claims import Added, Claim, Role, Stated
+from sgdcheck.grids import grid
+from sgdcheck.papers.history import moment_measures, one_step, weight_measures
+from sgdcheck.papers.history.examples_notation import (
+    AWKWARD_GAINS,
+    FRACTION,
+    LARGE_GAIN,
+    PLAIN_GAINS,
+    SINGLE_STEP,
+    c,
+    epsilon,
+)
+from sgdcheck.papers.history.notation import Q, s, t
+from sgdcheck.papers.history.theorems import EXAMPLES
+from sgdtheory.histories import retained, variance, weight
+from sgdtheory.hypotheses import ForAll, Setting
+from sgdtheory.linear.notation import ZERO_VECTOR, Fixed, MatrixMean, MatrixSum
+from sgdtheory.notation import Largest
+from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.statements import BigO, Equal, TendsTo
+from sgdtheory.symbols import integers, reals, vectors
+
+THEOREM = EXAMPLES
+PLACE = "Single-step covariance"
+
+(n,), (q, d), (b_0,) = integers("n"), reals("q d"), vectors("b_0")
+b = MatrixSum(weight(t, s) * one_step.epsilon(s), (s, 1, t)) + retained(t, 0) * b_0
+along_a_direction = variance(t) * q + retained(t, 0) ** 2 * d**2
+
+CENTRED = ForAll(s, s >= 1, sp.Eq(MatrixMean(one_step.epsilon(s)), ZERO_VECTOR))
+DIRECTION = Setting("along any one direction, q is the variance of an innovation and d the start")
+
+moment = Claim(
+    "history.rec-step.moment",
+    "The second moment of the recursive average",
+    says=Equal(MatrixMean(b * b.T), variance(t) * Q + retained(t, 0) ** 2 * b_0 * b_0.T),
+    given=[*one_step.INNOVATIONS, CENTRED, Fixed(b_0)],
+    proof=by_matrix_algebra,
+    measure=moment_measures.history_moment,
+    at=grid(c=["0.51", "7.5"], Q=[[[2, 1], [1, 3]]], b_0=[[1, -2]], t=[4]),
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+2"),
+)
+late_part = Claim(
+    "history.rec-step.late",
+    "The late innovations give a Riemann sum",
+    says=TendsTo(
+        t * sp.Sum(weight(t, s) ** 2, (s, sp.ceiling(epsilon * t), t)),
+        SINGLE_STEP * (1 - epsilon ** (2 * c - 1)),
+        t,
+    ),
+    given=[LARGE_GAIN, *FRACTION],
+    proof=by_rates,
+    measure=weight_measures.late_variance,
+    at=grid(*PLAIN_GAINS, epsilon=["1/4"]),
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+3"),
+)
+early_part = Claim(
+    "history.rec-tail",
+    "The first n innovations give at most C (n/t)^(2c−1) of t·v_t, for every n",
+    says=BigO(
+        Largest(n ** (1 - 2 * c) * sp.Sum(weight(t, s) ** 2, (s, 1, n)), (n, 1, t)),
+        t ** (-2 * c),
+        t,
+    ),
+    given=[LARGE_GAIN],
+    proof=by_rates,
+    measure=weight_measures.early_variance,
+    at=PLAIN_GAINS,
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+4"),
+)
+constant = Claim(
+    "history.rec-step.constant",
+    "The single-step constant",
+    says=TendsTo(t * variance(t), SINGLE_STEP, t),
+    given=[LARGE_GAIN],
+    proof=by_rates,
+    measure=moment_measures.single_step,
+    at=AWKWARD_GAINS,
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+5"),
+)
+covariance = Claim(
+    "history.rec-step.covariance",
+    "The limit of t·E[b_t b_tᵀ] forgets the start",
+    says=TendsTo(t * along_a_direction, SINGLE_STEP * q, t),
+    given=[LARGE_GAIN, DIRECTION],
+    proof=by_rates,
+    rests_on=[moment],
+    measure=moment_measures.single_step,
+    at=grid(c=["0.51", "2.5"], q=[2], d=[3]),
+    source=Stated(PLACE),
+)
+bounded = Claim(
+    "history.rec-step.bounded",
+    "The error condition holds with β = 1",
+    says=BigO(along_a_direction, 1 / t, t),
+    given=[LARGE_GAIN, DIRECTION],
+    proof=by_rates,
+    rests_on=[moment],
+    measure=moment_measures.single_step_rate,
+    at=grid(c=["0.51", "2.5"], q=[2], d=[3]),
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+6"),
+)
+small_gain = Claim(
+    "history.control.small-c",
+    "The single-step constant without c > ½",
+    says=constant.says,
+    given=[c > 0],
+    proof=by_rates,
+    measure=moment_measures.single_step,
+    at=grid(c=["0.25", "0.4"]),
+    source=Added(PLACE),
+    role=Role.CONTROL,
+    finding="The hypothesis c > ½ is needed. Without it t·v_t diverges, while c²/(2c − 1) is "
+    "negative or undefined.",
+)
