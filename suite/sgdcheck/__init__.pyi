@@ -25,3 +25,5 @@ from .models.reading import read_model as read_model
 from .models.sampling import Simulated as Simulated
 from .models.sampling import simulate as simulate
 from .models.subjects import Process as Process
+from .typed import CheckResult as CheckResult
+from .typed import check as check
