@@ -27,3 +27,12 @@ from .models.sampling import simulate as simulate
 from .models.subjects import Process as Process
 from .typed import CheckResult as CheckResult
 from .typed import check as check
+from .estimators import Diverged as Diverged
+from .estimators import Estimated as Estimated
+from .estimators import Fit as Fit
+from .estimators import History as History
+from .estimators import StepSize as StepSize
+from .estimators import UnreliableFit as UnreliableFit
+from .estimators import corrected_regression as corrected_regression
+from .estimators import corrected_sgd as corrected_sgd
+from .estimators import historical_sgd as historical_sgd

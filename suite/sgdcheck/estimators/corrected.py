@@ -72,7 +72,8 @@ def corrected_regression(
     if len(observations.first) != 2 or observations.first[1][0].size != 1:
         raise BadInput("a regression needs batches (x, y), with one number y for each row")
     expand = features if callable(features) else _formula_features(features, observations)
-    size = _feature_rows(expand, observations.first[0][:2] + 0j).shape[1]
+    first = observations.first[0][:2] + 0j
+    size = scores.at_complex_points("features", _feature_rows, expand, first).shape[1]
     theta = np.zeros(size) if start is None else inputs.vector("start", start, size)
     supplied = supplied_matrices(size, H=H, S=S)
     observations.probe(lambda points, _: _feature_rows(expand, points))
@@ -159,7 +160,8 @@ def _run_function(
     score: Callable[..., Any], observations: _Observations, start: np.ndarray, step: StepSize
 ) -> Path:
     fields, (x, *y) = len(observations.first), (each[0] for each in observations.first)
-    oracles.require_shape("score", score(start.copy(), x + 0j, *y), len(start), pair=False)
+    value = scores.at_complex_points("score", score, start.copy(), x + 0j, *y)
+    oracles.require_shape("score", value, len(start), pair=False)
 
     def probe(theta: np.ndarray) -> None:
         observations.probe(

@@ -41,10 +41,11 @@ class Path:
     steps: int
     window: Rows
 
-    def draws(self, theta: np.ndarray) -> np.ndarray:
-        """The oracle at one θ, on every row of the window."""
+    def draws(self, theta: np.ndarray, count: int = WINDOW) -> np.ndarray:
+        """The oracle at one θ, on the latest rows."""
+        rows = (each[-count:] for each in self.window)
         with np.errstate(all="ignore"):
-            return np.asarray(_runner(_draws, self.oracle)(self.oracle, theta, *self.window))
+            return np.asarray(_runner(_draws, self.oracle)(self.oracle, theta.copy(), *rows))
 
 
 def run(

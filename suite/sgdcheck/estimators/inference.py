@@ -1,25 +1,21 @@
-"""From a finished run to intervals: plug-in matrices, the limit laws, and checks of the run."""
+"""From a finished run to intervals: plug-in matrices, and the limit laws."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
-from sgdcheck.estimators import inputs
-from sgdcheck.estimators.descent import SLOWER, Path
-from sgdcheck.estimators.fits import Diverged, Fit, Iterate, UnreliableFit
-from sgdcheck.models.theorems import ITERATES, hypotheses, linearisation
+from sgdcheck.estimators import diagnostics, inputs
+from sgdcheck.estimators.descent import Path
+from sgdcheck.estimators.fits import Estimated, Fit, warn
+from sgdcheck.models.theorems import hypotheses, linearisation
 from sgdnumerics.estimates import NotMeasurable
-from sgdnumerics.links import Iterate as Kind
+from sgdnumerics.links import Iterate
 from sgdnumerics.models import HistoricalModel, History, StepSize
 
 FEWEST_ROWS = 10
 """Rows for each parameter, below which no plug-in estimate is trusted."""
 
 _NUDGE = 1e-6
-_WORSENING = 10
-_OFF_ROOT = 6
-_START_SHARE = 0.5
 _SKEW = 0.1
 _FLAT = 1e-6
 
@@ -38,35 +34,16 @@ def supplied_matrices(size: int, **given: Any) -> dict[str, np.ndarray]:
 
 def conclude(path: Path, step: StepSize, history: History, supplied: dict[str, np.ndarray]) -> Fit:
     size, draws = len(path.start), path.draws(path.last)
-    _require_progress(path, draws[:, :size])
+    diagnostics.require_progress(path, draws[:, :size])
     matrices, obstacle = _plug_in(path, draws, supplied)
     model = HistoricalModel(**matrices, step=step, history=history)
-    found = {kind: _iterate(kind, path, model, obstacle) for kind in ITERATES}
-    for kind, iterate in found.items():
-        if iterate.covariance is not None:
-            found[kind] = _checked(kind, iterate, path, model)
-    if all(each.covariance is None for each in found.values()):
-        warn(f"there is no interval: {found['average'].reason}")
-    return Fit(found["last"], found["average"], path.steps, **matrices)
-
-
-def warn(text: str) -> None:
-    warnings.warn(text, UnreliableFit, stacklevel=4)
-
-
-def _require_progress(path: Path, gradients: np.ndarray) -> None:
-    """A run can run away slowly, or blow up early and not recover, with no overflow."""
-    at_start = path.draws(path.start)
-    with np.errstate(all="ignore"):
-        before, after = (
-            np.sqrt((at_start**2).mean(axis=0).sum()),
-            np.linalg.norm(gradients.mean(axis=0)),
-        )
-    if not np.isfinite(after) or after > _WORSENING * before:
-        raise Diverged(
-            f"the run diverged: the mean gradient ends at {after:.3g}, from a typical size of "
-            f"{before:.3g} at the start. {SLOWER}"
-        )
+    if not (obstacle or diagnostics.is_centred(draws[:, size:])):
+        obstacle = f"the innovations must be centred, and have the mean {draws[:, size:].mean(0)}"
+    last = _estimated("last", path, draws, model, obstacle)
+    average = _estimated("average", path, path.draws(path.average), model, obstacle)
+    if last.covariance is None and average.covariance is None:
+        warn(f"there is no interval: {average.reason}")
+    return Fit(last, average, path.steps, **matrices)
 
 
 def _plug_in(
@@ -105,51 +82,28 @@ def _hessian(path: Path, gradients: np.ndarray) -> tuple[np.ndarray, str]:
     return (slopes + slopes.T) / 2, obstacle
 
 
-def _iterate(kind: Kind, path: Path, model: HistoricalModel, obstacle: str) -> Iterate:
-    estimate, step = getattr(path, kind), model.step
-    unmet = (each for each in hypotheses(model) if kind in each.needed_for and not each.holds)
+def _estimated(
+    iterate: Iterate, path: Path, draws: np.ndarray, model: HistoricalModel, obstacle: str
+) -> Estimated:
+    """``draws`` are the oracle's values at this iterate."""
+    estimate, H = getattr(path, iterate), np.array(model.H, dtype=float)
+    unmet = (each for each in hypotheses(model) if iterate in each.needed_for and not each.holds)
     if reason := obstacle or next((f"its limit law needs {each.statement}" for each in unmet), ""):
-        return Iterate(estimate, None, reason)
+        return Estimated(estimate, None, reason)
     try:
-        limit = linearisation(model).limit(kind)
+        limit = linearisation(model).limit(iterate)
     except NotMeasurable as cause:
-        return Iterate(estimate, None, str(cause))
-    elapsed = (
-        path.steps if kind == "average" else float(path.steps + step.offset) ** float(step.alpha)
-    )
-    return Iterate(estimate, limit / elapsed)
-
-
-def _checked(kind: Kind, iterate: Iterate, path: Path, model: HistoricalModel) -> Iterate:
-    """Withhold an interval that the data contradict, and warn of one that the start still moves."""
-    hessian = np.array(model.H, dtype=float)
-    gradients = path.draws(iterate.estimate)[:, : len(hessian)]
-    spread = gradients.var(axis=0) / len(gradients) + np.diag(
-        hessian @ iterate.covariance @ hessian
-    )
-    name = "the average" if kind == "average" else "the last iterate"
-    if not (np.abs(gradients.mean(axis=0)) <= _OFF_ROOT * np.sqrt(spread)).all():
+        return Estimated(estimate, None, str(cause))
+    if (np.diag(limit) < 0).any():
+        return Estimated(estimate, None, "the supplied matrices conflict with the estimated ones")
+    covariance = limit / diagnostics.scale_of(iterate, model.step, path.steps)
+    if not diagnostics.is_centred(draws[:, : len(H)], np.diag(H @ covariance @ H)):
+        name = "the last iterate" if iterate == "last" else "the average"
         reason = (
             f"{name} has not settled: the mean gradient there is far from 0. Use more data, or "
             "start again from the last iterate"
         )
         warn(reason)
-        return Iterate(iterate.estimate, None, reason)
-    pull = _memory(kind, hessian, model.step, path.steps) @ (path.start - path.last)
-    if (np.abs(pull) > _START_SHARE * iterate.standard_error).any():
-        warn(
-            f"the start still shifts {name} by over half a standard error, so its intervals cover "
-            "too seldom. Start nearer, or take larger steps"
-        )
-    return iterate
-
-
-def _memory(kind: Kind, hessian: np.ndarray, step: StepSize, steps: int) -> np.ndarray:
-    """The share of the start's error that the linearised iterate keeps, in continuous time."""
-    times = np.geomspace(1, steps, 400)
-    sizes = float(step.scale) / (times + float(step.offset)) ** float(step.alpha)
-    travelled = np.r_[0, np.cumsum(np.diff(times) * sizes[1:])]
-    curvatures, axes = np.linalg.eigh(hessian)
-    kept = np.exp(-np.outer(curvatures, travelled))
-    share = kept[:, -1] if kind == "last" else (1 + kept[:, 1:] @ np.diff(times)) / steps
-    return axes * share @ axes.T
+        return Estimated(estimate, None, reason)
+    shortfall = diagnostics.shortfall(iterate, path, limit, model)
+    return Estimated(estimate, covariance, shortfall=shortfall)

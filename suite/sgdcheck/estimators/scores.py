@@ -1,13 +1,15 @@
 """Users' scores and features: formulas are screened for poles, and functions are probed."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import sympy as sp
+from numpy.exceptions import ComplexWarning
 
 from sgdcheck.errors import BadInput
-from sgdcheck.estimators.inference import warn
+from sgdcheck.estimators.fits import warn
 from sgdtheory.gaussian import screen
 from sgdtheory.parsing import parse_formula
 
@@ -45,16 +47,25 @@ def require_entire(formulas: list[sp.Expr], variables: list[sp.Symbol], root: np
             warn(f"{formula} {found.reason}. {NEEDS}")
 
 
+def at_complex_points(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """A function that drops the imaginary part would give the uncorrected estimate."""
+    with warnings.catch_warnings(action="error", category=ComplexWarning):
+        try:
+            return function(*arguments)
+        except (TypeError, ComplexWarning) as cause:
+            raise BadInput(f"{name} cannot be called at a complex z: {cause}") from cause
+
+
 def probe(
     function: Callable[[np.ndarray], np.ndarray], centre: np.ndarray, root: np.ndarray
 ) -> None:
     """Refuse a function whose mean over a circle is not its value at the centre.
 
-    ``function`` maps rows of complex points to rows of values. A pole outside every circle is
-    missed, but its bias is then below exp(−1000).
+    ``function`` maps rows of complex points to rows of values. The circles lie in one complex
+    line, so passing is no proof.
     """
-    direction = root @ np.cos(np.arange(1, root.shape[1] + 1))
-    direction /= np.linalg.norm(np.cos(np.arange(1, root.shape[1] + 1)))
+    generic = np.cos(np.arange(1, len(root) + 1))
+    direction = root @ generic / np.linalg.norm(generic)
     turns = np.exp(2j * np.pi * (np.arange(_ANGLES) + 0.25) / _ANGLES)
     for radius in _RADII if direction.any() else ():
         with np.errstate(all="ignore"):
