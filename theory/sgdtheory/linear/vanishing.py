@@ -16,6 +16,7 @@ from sympy.logic.boolalg import Boolean
 from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.linear.algebra import Algebra
 from sgdtheory.linear.definitions import slot, with_slots
+from sgdtheory.linear.notation import is_matrix
 from sgdtheory.linear.words import Indicator, Polynomial, Ranges, Word
 from sgdtheory.notation import substitute
 from sgdtheory.region import Region
@@ -107,7 +108,7 @@ def _pieces(scalar: sp.Expr) -> list[_Piece]:
 def _bounds(name: sp.Symbol, conditions: tuple[Boolean, ...], op: str) -> Iterator[sp.Expr]:
     """The values v for which some condition reads ``name op v``."""
     for condition in conditions:
-        if isinstance(condition, sp.Rel):
+        if isinstance(condition, sp.Rel) and not is_matrix(condition.lhs):
             for side in (condition, condition.reversed):
                 rest = sp.expand(name - side.lhs + side.rhs)
                 if side.rel_op == op and not rest.has(name) and rest.is_integer:

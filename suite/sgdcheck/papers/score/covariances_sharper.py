@@ -45,7 +45,11 @@ _REPEATED = point(
     k=1,
     c=1,
 )
-PAIRS = [*({**each, **_SLOW, **_FAST} for each in GAINS[:4]), _REPEATED]
+PAIRS = [
+    *({**each, **_SLOW, **_FAST} for each in GAINS[:3]),
+    {**GAINS[3], **_FAST, "x": _FAST["y"], "h": _FAST["k"]},
+    _REPEATED,
+]
 _sum = c * (h + k)
 
 last_entries = Claim(
@@ -95,7 +99,7 @@ decreasing = Claim(
     given=[*NOISY, d >= c],
     proof=by_matrix_algebra,
     measure=lambda H, S, d: measures.kernel_integral(H=H, S=S, c=d),
-    at=grid(GAINS[3], d=[2, "7.5"]),
+    at=[*grid(GAINS[0], d=["0.51"]), *grid(GAINS[3], d=[2, "7.5"])],
     source=PLACE,
     role=Role.SHARPER,
 )
