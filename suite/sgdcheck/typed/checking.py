@@ -1,24 +1,30 @@
 """The stages of a check. Each has its own worker, so that a time-out loses only that stage."""
 
-import math
+import multiprocessing
+import signal
 import time
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from multiprocessing.synchronize import Semaphore
 from typing import Any, TypeVar
 
 from sgdcheck.errors import BadInput
 from sgdcheck.typed import stages
-from sgdcheck.typed.stages import Finding, Reading
+from sgdcheck.typed.findings import Finding
+from sgdcheck.typed.stages import Reading
 from sgdcheck.typed.survey import Survey
 from sgdcheck.verdicts import Numerical, Symbolic, Verdict, decide
-from sgdcheck.workers import run_tasks
+from sgdcheck.workers import call_in_worker, run_tasks
 
 Result = TypeVar("Result")
 
-FIRST_HUNT_SHARE = 0.15
-MENDING_SECONDS = 1.5
+SIDE_SECONDS = 1.5
+"""CPU time for a stage that a check can do without, so that load does not change the answer."""
+
+HEAD_START = 2.0
+"""Most proofs arrive within these seconds, and then nothing needs to be measured."""
 
 
 @dataclass(frozen=True)
@@ -50,45 +56,54 @@ class _Run:
     timed_out: bool = False
     crashes: list[str] = field(default_factory=list)
 
-    def answers(
-        self, *tasks: Callable[..., Any], most: float = math.inf
-    ) -> Generator[Any, None, None]:
-        """Run stages side by side for the time that is left, and yield their answers as they come."""
-        seconds = min(most, self.start + self.timeout - time.monotonic())
-        if seconds <= 0:
+    @property
+    def left(self) -> float:
+        return self.start + self.timeout - time.monotonic()
+
+    def answers(self, *tasks: Callable[..., Any]) -> Generator[tuple[int, Any], None, None]:
+        """Run stages side by side. Yield each one's position and answer, or None if it failed."""
+        if (seconds := self.left) <= 0:
             self.timed_out = True
             return
         calls = [partial(task, self.claim, self.assume) for task in tasks]
         with closing(run_tasks(calls, len(calls), seconds)) as finished:
-            for _, answer in finished:
+            for position, answer in finished:
                 if isinstance(answer, BadInput):
                     raise answer
                 if isinstance(answer, TimeoutError | MemoryError):
-                    self.timed_out = self.timed_out or seconds < most
+                    self.timed_out = True
                 elif isinstance(answer, BaseException):
                     self.crashes.append(f"{type(answer).__name__}: {' '.join(str(answer).split())}")
-                else:
-                    yield answer
+                yield position, None if isinstance(answer, BaseException) else answer
 
-    def answer(self, task: Callable[..., Result], most: float = math.inf) -> Result | None:
-        return next(iter(list(self.answers(task, most=most))), None)
+    def optional(self, task: Callable[..., Result]) -> Result | None:
+        """The answer of a stage that is dropped if it is slow or fails."""
+        if self.left > 0:
+            with suppress(Exception):
+                return call_in_worker(_briefly, task, self.claim, self.assume, timeout=self.left)
+        return None
+
+
+def _briefly(task: Callable[..., Result], *arguments: Any) -> Result:
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)  # Which ends the worker, even inside z3.
+    signal.setitimer(signal.ITIMER_PROF, SIDE_SECONDS)
+    return task(*arguments)
+
+
+def _measure_later(start: Semaphore, claim: str, assume: Sequence[str]) -> Finding | Survey:
+    start.acquire(timeout=HEAD_START)
+    return stages.measure(claim, assume)
 
 
 def check(claim: str, assume: Sequence[str] = (), timeout: float = 20) -> CheckResult:
     """Check one relation at every point that meets the assumptions. Raises BadInput."""
     run = _Run(claim, (assume,) if isinstance(assume, str) else tuple(assume), timeout)
-    reading = run.answer(stages.understand)
+    reading = dict(run.answers(stages.understand)).get(0)
     if reading is None:
         return _unsettled(run, (claim, run.assume), ())
-    if refutation := run.answer(stages.hunt, most=timeout * FIRST_HUNT_SHARE):
+    if refutation := run.optional(stages.hunt):
         return _settled(run, reading, refutation)
-    found, survey = Finding(Symbolic.OPEN, ""), None
-    with closing(run.answers(stages.prove, stages.measure)) as answers:
-        for answer in answers:
-            if isinstance(answer, Survey):
-                survey = answer
-            elif (found := answer).symbolic is not Symbolic.OPEN:
-                break
+    found, survey = _prove_or_measure(run)
     if found.symbolic is not Symbolic.OPEN:
         return _settled(run, reading, found)
     if survey is None:
@@ -100,10 +115,24 @@ def check(claim: str, assume: Sequence[str] = (), timeout: float = 20) -> CheckR
     return CheckResult(*reading, verdict, f"{verdict}: {survey.reason}", survey.witness, notes)
 
 
+def _prove_or_measure(run: _Run) -> tuple[Finding, Survey | None]:
+    """The provers' answer counts before the hunt's, so it does not matter which comes first."""
+    start = multiprocessing.get_context("fork").Semaphore(0)
+    proved, measured = Finding(Symbolic.OPEN, ""), None
+    with closing(run.answers(stages.prove, partial(_measure_later, start))) as answers:
+        for is_measurement, answer in answers:
+            if is_measurement:
+                measured = answer
+            elif (proved := answer or proved).symbolic is not Symbolic.OPEN:
+                return proved, None
+            start.release()
+    return (measured, None) if isinstance(measured, Finding) else (proved, measured)
+
+
 def _settled(run: _Run, reading: Reading, found: Finding) -> CheckResult:
     verdict, mend = decide(found.symbolic, Numerical.INCONCLUSIVE), None
     if found.point:
-        mend = run.answer(partial(stages.mend, witness=found.point), most=MENDING_SECONDS)
+        mend = run.optional(partial(stages.mend, witness=found.point))
     summary = f"{verdict}{found.summary}"
     return CheckResult(*reading, verdict, summary, found.witness, found.steps, mend)
 

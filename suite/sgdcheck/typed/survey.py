@@ -10,11 +10,11 @@ from mpmath import mp
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 import sgdnumerics
+from sgdcheck.typed.near_misses import is_deceptive
 from sgdcheck.verdicts import Numerical
 from sgdnumerics.estimates import Estimate, NotMeasurable
 from sgdtheory import balls
 from sgdtheory.notation import substitute
-from sgdtheory.operators import OPERATORS
 from sgdtheory.proofs import Goal, NoMethod
 from sgdtheory.region import holds_at
 from sgdtheory.statements import Comparison
@@ -29,7 +29,6 @@ LIMIT_DIGITS = 8
 DECEPTIVE_DIGITS = 1000
 """Sums of exp(-k^2/100), and formulas with floors, can agree to hundreds of digits by accident."""
 
-LARGEST_PLAIN_CONSTANT = 50
 MOST_SPECIAL_POINTS = 40
 
 
@@ -48,7 +47,6 @@ def survey(goal: Goal) -> Survey:
     """Agreement needs every plain point, edge and far value; one clear disagreement is enough."""
     statement = goal.statement
     assert isinstance(statement, Comparison)
-    deceptive = _is_deceptive(goal)
     points = list(islice(distinct(_points(goal)), MOST_SPECIAL_POINTS + 40))
     doubt = None if points else "no point was found that meets the assumptions"
     sides = sp.Tuple(statement.quantity, statement.claimed)
@@ -58,7 +56,7 @@ def survey(goal: Goal) -> Survey:
     for point in points:
         place = ", ".join(f"{name} = {value}" for name, value in point.items())
         place = f" at {place}" if place else ""
-        numerical, detail = _at(statement, point, deceptive)
+        numerical, detail = _at(statement, point, is_deceptive(goal, point))
         if numerical is Numerical.DISAGREES:
             return Survey(numerical, f"{detail}{place}", witness_text(point))
         if numerical is Numerical.INCONCLUSIVE:
@@ -79,23 +77,6 @@ def _points(goal: Goal) -> Iterator[Point]:
     far = [sp.Integer(10) ** power for power in ((1,) if is_identity else (2, -2, 6, -6, 12))]
     for base in plain[:1]:
         yield from along_axes(Space.of(goal), base, [*far, *(-value for value in far)])
-
-
-def _is_deceptive(goal: Goal) -> bool:
-    sides = sp.Tuple(goal.statement.quantity, goal.statement.claimed)
-    operators = sides.atoms(*OPERATORS)
-    numbers = sp.Tuple(*(operators or sides), *goal.given).atoms(sp.Rational)
-    return any(max(abs(r.p), r.q) > LARGEST_PLAIN_CONSTANT for r in numbers) or any(
-        node.has(sp.floor, sp.ceiling) or (isinstance(node, sp.Sum) and _falls_fast(node))
-        for node in operators
-    )
-
-
-def _falls_fast(series: sp.Sum) -> bool:
-    """The terms fall faster than geometrically, as a theta function's do."""
-    index = series.variables[0]
-    exponents = (node.as_base_exp()[1] for node in series.function.atoms(sp.exp, sp.Pow))
-    return any(exponent.diff(index).has(index) for exponent in exponents)
 
 
 def _at(statement: Comparison, point: Point, deceptive: bool) -> tuple[Numerical, str]:
