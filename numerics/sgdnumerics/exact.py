@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from sgdnumerics.models import HistoricalModel, Model, RegressionModel
 from sgdnumerics.moments import stream_historical_moments
 from sgdnumerics.simulation import Process
 from sgdnumerics.simulation.linear import linear_moments
+
+Iterate: TypeAlias = Literal["last", "average"]
 
 _MOST_WORK = 2 * 10**10
 """Steps times the cost of one, for a run of some minutes."""

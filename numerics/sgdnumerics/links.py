@@ -4,33 +4,29 @@ A simulation is never set against a limit. Its bias at any horizon within reach 
 tolerance that also passes wrong formulas.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations_with_replacement
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from sgdnumerics import moments, regression
 from sgdnumerics.estimates import Estimate, NotMeasurable, StatisticalTest
-from sgdnumerics.exact import ExactMoments, exact_moments
+from sgdnumerics.exact import ExactMoments, Iterate, exact_moments
 from sgdnumerics.extrapolation import extrapolate, horizons_up_to, power_ladder
-from sgdnumerics.models import HistoricalModel, Model, RegressionModel
+from sgdnumerics.models import Model, RegressionModel
 from sgdnumerics.moments.limits import average_powers, last_iterate_powers
 from sgdnumerics.simulation import Process, Simulation, Snapshot, process_of, simulate
-from sgdnumerics.statistics import NOISE_KURTOSIS, mean_test, normality_test, second_moment_test
-
-Iterate: TypeAlias = Literal["last", "average"]
+from sgdnumerics.statistics import mean_test, normality_test, second_moment_test
+from sgdnumerics.tails import kurtosis_bound, light_tailed
 
 PATHS = 2**15
 HORIZONS = (4, 32, 512)
 """A slip in an index shows at the first. The second sets the allowance in the test of normality."""
 
 _LONGEST = 2**20
-_LARGEST_VARIATION = 4
 _NAMES = {"last": "the last iterate", "average": "the averaged iterate"}
 
 
@@ -53,10 +49,7 @@ def process_limit(process: Process, seed: int, effort: float = 1) -> Estimate:
     horizons = horizons_up_to(_LONGEST)
     limit = extrapolate(horizons, [each.last for each in exact_moments(process, horizons)])
     simulated = simulate(process, HORIZONS, int(PATHS * effort), seed, keep=True).snapshots
-    tests = tuple(
-        second_moment_test(seen.last.samples, truth.last, subject=f"the state at T = {truth.steps}")
-        for seen, truth in zip(simulated, exact_moments(process, HORIZONS), strict=True)
-    )
+    tests = compare(process, "last", simulated, exact_moments(process, HORIZONS))
     return replace(limit, method=f"exact moments, then {limit.method}", tests=tests)
 
 
@@ -85,11 +78,14 @@ def simulation_tests(
 
 
 def compare(
-    model: Model, iterate: Iterate, snapshots: Sequence[Snapshot], exact: Sequence[ExactMoments]
+    model: Model | Process,
+    iterate: Iterate,
+    snapshots: Sequence[Snapshot],
+    exact: Sequence[ExactMoments],
 ) -> tuple[StatisticalTest, ...]:
     """Tests at each horizon where the tails are light enough, which the last must be."""
     tests, kurtosis = [], kurtosis_bound(model)
-    light = light_tailed(model, tuple(each.steps for each in exact))
+    light = light_tailed(model, iterate, tuple(each.steps for each in exact))
     if not light[-1]:
         raise NotMeasurable("rare paths carry the moments, so a simulation cannot test them")
     for snapshot, truth, testable in zip(snapshots, exact, light, strict=True):
@@ -100,20 +96,6 @@ def compare(
     if iterate == "last":
         tests.append(mean_test(samples, truth.mean, truth.last, subject))
     return tuple(tests)
-
-
-def kurtosis_bound(model: Model) -> float | None:
-    """With historical errors, each projection is a constant plus independent symmetric noises."""
-    return max(3, NOISE_KURTOSIS[model.noise]) if isinstance(model, HistoricalModel) else None
-
-
-@lru_cache(maxsize=64)
-def light_tailed(model: Model, horizons: tuple[int, ...]) -> list[bool]:
-    """Where the exact fourth moments allow a sample's own variance into a test."""
-    if isinstance(model, HistoricalModel):
-        return [True] * len(horizons)
-    variations = regression.log10_variation(model, horizons)
-    return [each <= math.log10(_LARGEST_VARIATION) for each in variations]
 
 
 def extrapolated_limit(model: Model, iterate: Iterate) -> Estimate:

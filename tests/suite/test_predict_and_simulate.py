@@ -216,7 +216,7 @@ def test_heavy_tails_get_a_warning_and_no_error_bar(tmp_path, capsys):
     assert main(words) == 0
     assert "±" not in capsys.readouterr().out
     result = command(capsys, *words)[1]
-    assert (result["se_trusted"], result["agrees"]) == (False, None)
+    assert (result["mse"]["trusted"], result["agrees"]) == (False, None)
     assert "10^25.7" in result["warnings"][0]
 
 
@@ -263,6 +263,7 @@ def test_an_update_of_ones_own():
     assert sgdcheck.predict(mean, 101).exact.mse == pytest.approx(1 / 100, rel=1e-12)
     result = sgdcheck.simulate(mean, 101, 10_000)
     assert abs(result.mse.value - result.exact.mse) < 4 * result.mse.se
+    assert (result.mse.trusted, result.agrees, result.warnings) == (True, True, ())
     curved = sgdcheck.Process({x: x - (sympy.tanh(x) - noise) / t}, {noise: "uniform"})
     result = sgdcheck.simulate(curved, 101, 100)
     assert result.mse.value > 0
@@ -298,3 +299,10 @@ def test_an_update_of_ones_own():
 def test_python_callers_get_the_same_checks(arguments, message):
     with pytest.raises(sgdcheck.BadInput, match=message):
         sgdcheck.simulate(*arguments)
+
+
+def test_each_iterate_is_trusted_on_its_own_tails():
+    result = sgdcheck.simulate(regression(step=StepSize(1, 0.6, 100)), 20_000, 500)
+    assert (result.mse.trusted, result.average.trusted, result.agrees) == (True, False, True)
+    (warning,) = result.warnings
+    assert warning.startswith("The average's standard errors cannot be trusted")

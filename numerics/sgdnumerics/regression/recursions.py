@@ -19,6 +19,7 @@ MOST_FEATURES_FOR_VARIATION = 8
 MOST_WORK = 2 * 10**11
 """Multiplications in one run, which is a few minutes."""
 
+_MOST_WORK_FOR_VARIATION = MOST_WORK // 10
 _RANGE = 2.0**200
 
 
@@ -54,17 +55,25 @@ def exact_moments(model: RegressionModel, horizons: Sequence[int]) -> list[Regre
     return [found[steps] for steps in horizons]
 
 
-def log10_variation(model: RegressionModel, horizons: Sequence[int]) -> list[float]:
-    """log10 of the coefficient of variation of ‖e_T‖², or −inf where it does not vary."""
+def log10_variation(
+    model: RegressionModel, horizons: Sequence[int], average: bool = False
+) -> list[float]:
+    """log10 of the coefficient of variation of ‖e_T‖² or ‖ē_T‖², or −inf where it does not vary."""
     size = model.dimension
     if size > MOST_FEATURES_FOR_VARIATION:
         raise NotMeasurable(f"fourth moments need at most {MOST_FEATURES_FOR_VARIATION} features")
-    operator = step_operator(model, 4, with_sum=False)
-    squares = [operator.position[i, i, size, size] for i in range(size)]
-    pairs = ((min(i, j), max(i, j)) for i in range(size) for j in range(size))
+    operator = step_operator(model, 4, with_sum=average)
+    if operator.matrix.nnz * max(horizons) > _MOST_WORK_FOR_VARIATION:
+        most = _MOST_WORK_FOR_VARIATION // operator.matrix.nnz
+        raise NotMeasurable(f"fourth moments stop at {most:,} steps at this size")
+    # The sum s stops short of the current error, so it is read one step later.
+    later, variables = int(average), range(size + 1, 2 * size + 1) if average else range(size)
+    squares = [operator.position[tuple(sorted((i, i, size, size)))] for i in variables]
+    pairs = ((min(i, j), max(i, j)) for i in variables for j in variables)
     quartics = [operator.position[i, i, j, j] for i, j in pairs]
     found = dict.fromkeys(horizons, -math.inf)
-    for steps, values, exponents in _propagate(model, operator, horizons):
+    for time, values, exponents in _propagate(model, operator, [t + later for t in horizons]):
+        steps = time - later
         if steps > 1 and values[squares].sum() > 0 and values[quartics].sum() > 0:
             second, fourth = (
                 math.log(values[each].sum()) + int(exponents[each[0]]) * math.log(2)

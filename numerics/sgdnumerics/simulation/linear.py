@@ -8,7 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import product
+from itertools import combinations_with_replacement, product
 from typing import TypeAlias
 
 import numpy as np
@@ -25,6 +25,8 @@ _Polynomial: TypeAlias = dict[tuple[int, ...], sympy.Expr]
 """Coefficients, which may depend on time, by the positions of a monomial's factors."""
 
 _MOST_TERMS = 10_000
+_MOST_WORK = 10**11
+_MOST_SQUARED = 8
 _TABLE_ENTRIES = 2**20
 _NOT_LINEAR = "exact moments need formulas that are affine in the state and polynomial in the noise"
 
@@ -40,6 +42,12 @@ def _expanded(formula: sympy.Expr, positions: dict[sympy.Symbol, int]) -> _Polyn
         return reduce(_multiplied, (_expanded(part, positions) for part in formula.args))
     if formula.is_Pow and formula.exp.is_Integer and 0 < formula.exp <= 16:
         return reduce(_multiplied, [_expanded(formula.base, positions)] * formula.exp)
+    if formula.is_Piecewise and all(case.cond.free_symbols <= {TIME} for case in formula.args):
+        cases = [(_expanded(value, positions), when) for value, when in formula.args]
+        return {
+            monomial: sympy.Piecewise(*((terms.get(monomial, 0), when) for terms, when in cases))
+            for monomial in sorted({monomial for terms, _ in cases for monomial in terms})
+        }
     raise NotMeasurable(_NOT_LINEAR)
 
 
@@ -116,6 +124,9 @@ def linear_moments(process: Process, horizons: Sequence[int]) -> Iterator[np.nda
     totals = [earlier + now for earlier, now in zip(sums, process.observed, strict=True)]
     start = _Step([*process.start, *[sympy.S.Zero] * len(sums)], state, process)
     step = _Step([*process.update, *totals], state, process)
+    most = _MOST_WORK // (len(step.places) * len(state))
+    if horizons[-1] > most:
+        raise NotMeasurable(f"exact moments stop at {most:,} steps at this size")
     readout = np.zeros((2 * len(sums) + 1, len(state) + 1))
     reading = _Step([*process.observed, *totals], state, process)
     readout[*reading.places[:, 1:].T] = reading.coefficients
@@ -129,3 +140,49 @@ def linear_moments(process: Process, horizons: Sequence[int]) -> Iterator[np.nda
             read = readout @ moments @ readout.T
         now = horizon
         yield read
+
+
+def has_additive_noise(process: Process) -> bool:
+    """Whether every formula is affine in the state and the noise together."""
+    symbols = [*process.state, *dict(process.noise)]
+    positions = {symbol: position for position, symbol in enumerate(symbols)}
+    formulas = (*process.start, *process.update, *process.observed)
+    try:
+        return all(len(term) <= 1 for each in formulas for term in _expanded(each, positions))
+    except NotMeasurable:
+        return False
+
+
+def squares_of(process: Process, totals: bool) -> Process:
+    """A linear process that observes the squares of a linear one's values, or of their totals.
+
+    Its state holds each product of two states, so its second moments are the fourth moments.
+    """
+    update = dict(zip(process.state, process.update, strict=True))
+    start, observed = dict(zip(process.state, process.start, strict=True)), list(process.observed)
+    if totals:
+        sums = [sympy.Dummy() for _ in observed]
+        observed = [earlier + now for earlier, now in zip(sums, observed, strict=True)]
+        update |= dict(zip(sums, observed, strict=True))
+    if len(update) > _MOST_SQUARED:
+        raise NotMeasurable(f"fourth moments stop at {_MOST_SQUARED} states and totals")
+    state, size = list(update), len(update)
+    symbols = [*state, *dict(process.noise)]
+    positions = {symbol: position for position, symbol in enumerate(symbols)}
+    pairs = {pair: sympy.Dummy() for pair in combinations_with_replacement(range(size), 2)}
+    factors = {(): sympy.S.One, **{(k,): x for k, x in enumerate(state)}, **pairs}
+
+    def times(left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
+        terms = []
+        expanded = _multiplied(_expanded(left, positions), _expanded(right, positions))
+        for monomial, coefficient in expanded.items():
+            if (of_state := tuple(k for k in monomial if k < size)) not in factors:
+                raise NotMeasurable(_NOT_LINEAR)
+            noise = (symbols[k] for k in monomial if k >= size)
+            terms.append(sympy.Mul(coefficient, factors[of_state], *noise))
+        return sympy.Add(*terms)
+
+    for (i, j), pair in pairs.items():
+        update[pair] = times(update[state[i]], update[state[j]])
+        start[pair] = start.get(state[i], 0) * start.get(state[j], 0)
+    return Process(update, dict(process.noise), start, [times(x, x) for x in observed])

@@ -23,7 +23,10 @@ from sgdnumerics.simulation.tracing import TracedProcess, trace
 Device: TypeAlias = Literal["cpu", "cuda"]
 Progress: TypeAlias = Callable[[int], object]
 
-_STEPS_PER_CALL = 4096
+_STEPS_PER_CALL = (2**12, 2**15)
+"""For many paths, where progress must show, and for few, where Python's share must be small."""
+
+_SMALL_BLOCK = 2**12
 _BLOCKS_IN_FLIGHT = 256
 _CACHE_LINE = 64
 
@@ -153,9 +156,10 @@ def _run_block(job: _Job, block: range, report: Progress = lambda done: None) ->
     backend.kernel(start.program)(work, start.constants, start.table(0, 1))
     report(len(block))
     advance, snapshots, now = backend.kernel(step.program), [], 1
+    stride = _STEPS_PER_CALL[work.size <= _SMALL_BLOCK]
     for horizon in job.horizons:
         while now < horizon:
-            stop = min(now + _STEPS_PER_CALL, horizon)
+            stop = min(now + stride, horizon)
             advance(work, step.constants, step.table(now, stop))
             report(len(block) * (stop - now))
             now = stop

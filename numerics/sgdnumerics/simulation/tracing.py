@@ -24,7 +24,7 @@ class Stage:
     schedules: tuple[sympy.Expr, ...]
 
     def table(self, first: int, stop: int) -> np.ndarray:
-        return schedule_table(self.schedules, first, stop)
+        return _recent_table(self.schedules, first, stop)
 
 
 def schedule_table(schedules: Sequence[sympy.Expr], first: int, stop: int) -> np.ndarray:
@@ -38,6 +38,10 @@ def schedule_table(schedules: Sequence[sympy.Expr], first: int, stop: int) -> np
                 raise ValueError(f"{schedule} is not real")
             column[:] = values
     return table
+
+
+_recent_table = lru_cache(maxsize=4)(schedule_table)
+"""Every block of short paths asks for the same few tables."""
 
 
 @dataclass(frozen=True)

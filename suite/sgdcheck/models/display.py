@@ -61,12 +61,13 @@ def prediction_lines(prediction: Prediction) -> Iterator[str]:
 
 
 def simulation_lines(result: Simulated) -> Iterator[str]:
-    exact, with_bars = result.exact, result.se_trusted is not False
+    exact = result.exact
     yield f"{result.replicates:,} paths of {result.steps:,} iterates, seed {result.seed}\n\nMSE"
     if result.overflow:
         yield f"  simulated none, since {result.overflow}"
     else:
-        yield f"  simulated {result.mse.value:.7g}" + (f" ± {result.mse.se:.2g}" * with_bars)
+        bar = "" if result.mse.trusted is False else f" ± {result.mse.se:.2g}"
+        yield f"  simulated {result.mse.value:.7g}{bar}"
     yield "  exact     " + (f"none, since {exact.reason}" if exact.reason else f"{exact.mse:.7g}")
     if result.steps_per_s is None:
         return
@@ -74,7 +75,7 @@ def simulation_lines(result: Simulated) -> Iterator[str]:
         yield f"\n{_TITLES[iterate]}"
         measured = getattr(result, iterate)
         yield from _matrix("simulated", measured.value)
-        if with_bars and len(measured.se) <= _LARGEST_SHOWN:
+        if measured.trusted is not False and len(measured.se) <= _LARGEST_SHOWN:
             yield from _matrix("± se", measured.se, 2)
         if not exact.reason:
             yield from _matrix("exact", getattr(exact, iterate))

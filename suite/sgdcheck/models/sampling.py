@@ -8,13 +8,15 @@ import numpy as np
 
 from sgdcheck.errors import BadInput
 from sgdcheck.models.subjects import Exact, Source, Subject, checked, exact_at, last_scale
+from sgdcheck.models.theorems import ITERATES
 from sgdnumerics import regression, simulation
 from sgdnumerics.estimates import NotMeasurable, Value
-from sgdnumerics.links import kurtosis_bound, light_tailed
+from sgdnumerics.exact import Iterate
 from sgdnumerics.models import HistoricalModel
-from sgdnumerics.simulation import Overflow, Process, Snapshot, process_of
+from sgdnumerics.simulation import Overflow, Process, SampleMoments, process_of
 from sgdnumerics.simulation.running import Device, Progress
 from sgdnumerics.statistics import bonferroni, square_p_value
+from sgdnumerics.tails import kurtosis_bound, light_tailed, log10_variation
 
 DISAGREEMENT_LEVEL = 1e-9
 _SMALLEST_MSE = 1e-140
@@ -22,19 +24,22 @@ _SMALLEST_MSE = 1e-140
 
 @dataclass(frozen=True)
 class Measured:
-    """A sample mean and the sample's own standard error. Both are None after an overflow."""
+    """A sample mean and the sample's own standard error. Both are None after an overflow.
+
+    ``trusted`` is False where the exact fourth moments show that paths too rare for the sample
+    carry the variance, and None where that is unknown.
+    """
 
     value: Value = None
     se: Value = None
+    trusted: bool | None = None
 
 
 @dataclass(frozen=True)
 class Simulated:
     """The moments of `predict`, measured.
 
-    ``se_trusted`` is False where the exact fourth moments show that paths too rare for the sample
-    carry the variance, and None where that is unknown. ``p_value`` tests the simulation against
-    the exact moments, where that can be done.
+    ``p_value`` tests against the exact moments each iterate whose tails are light enough.
     """
 
     steps: int
@@ -45,7 +50,6 @@ class Simulated:
     last: Measured = Measured()
     average: Measured = Measured()
     steps_per_s: float | None = None
-    se_trusted: bool | None = None
     p_value: float | None = None
     agrees: bool | None = None
     overflow: str | None = None
@@ -85,63 +89,64 @@ def simulate(
     except (ValueError, NotMeasurable) as problem:
         raise BadInput(str(problem)) from None
     (exact,) = exact_at(subject, [steps])
-    last, average, scale = run.final.last, run.final.average, last_scale(subject, steps)
-    trusted, warnings = _trust(subject, exact, run.final)
-    p_value = _p_value(subject, exact, run.final) if trusted else None
+    scales = {"last": last_scale(subject, steps), "average": steps}
+    measured, warnings, p_values = {}, [], []
+    for iterate in ITERATES:
+        sample, scale = getattr(run.final, iterate), scales[iterate]
+        trusted, warning = _trust(subject, iterate, steps, sample, exact)
+        measured[iterate] = Measured(scale * sample.second, scale * sample.second_se, trusted)
+        warnings += [warning] if warning and warning not in warnings else []
+        if trusted and not exact.reason and light_tailed(subject, iterate, (steps,))[0]:
+            truth = getattr(exact, iterate) / scale
+            p_values += _p_values(sample, truth, kurtosis_bound(subject))
+    p_value = bonferroni(p_values) if p_values else None
     return Simulated(
         steps,
         replicates,
         seed,
         exact,
-        mse=Measured(last.mse, last.mse_se),
-        last=Measured(scale * last.second, scale * last.second_se),
-        average=Measured(steps * average.second, steps * average.second_se),
+        mse=Measured(run.final.last.mse, run.final.last.mse_se, measured["last"].trusted),
+        last=measured["last"],
+        average=measured["average"],
         steps_per_s=replicates * steps / run.seconds,
-        se_trusted=trusted,
         p_value=p_value,
         agrees=None if p_value is None else p_value >= DISAGREEMENT_LEVEL,
-        warnings=warnings,
+        warnings=tuple(warnings),
     )
 
 
-def _trust(subject: Subject, exact: Exact, sample: Snapshot) -> tuple[bool | None, tuple[str, ...]]:
-    if 0 < sample.last.mse < _SMALLEST_MSE:
-        return False, ("The errors are so small that their fourth powers underflow float64.",)
-    if isinstance(subject, HistoricalModel):
-        return True, ()
-    unknown = "Heavy tails could not be ruled out, so the standard errors may be too small: "
-    if isinstance(subject, Process):
-        return None, (f"{unknown}exact fourth moments are not computed for an update of your own.",)
+def _trust(
+    subject: Subject, iterate: Iterate, steps: int, sample: SampleMoments, exact: Exact
+) -> tuple[bool | None, str | None]:
+    """Whether a sample's standard errors can be trusted, and a warning unless they can."""
+    if 0 < sample.mse < _SMALLEST_MSE:
+        return False, "The errors are so small that their fourth powers underflow float64."
+    if isinstance(subject, HistoricalModel) or kurtosis_bound(subject):
+        return True, None
+    unknown = "Heavy tails could not be ruled out, so standard errors may be too small: {}."
+    if exact.reason:
+        return None, unknown.format(exact.reason)
     try:
-        if exact.reason:
-            raise NotMeasurable(exact.reason)
-        (log_variation,) = regression.log10_variation(subject, [sample.steps])
+        (variation,) = log10_variation(subject, iterate, (steps,))
     except NotMeasurable as problem:
-        return None, (f"{unknown}{problem}.",)
-    if regression.error_bar_is_trustworthy(log_variation, sample.last.count):
-        return True, ()
+        return None, unknown.format(problem)
+    if regression.error_bar_is_trustworthy(variation, sample.count):
+        return True, None
+    name = "last iterate" if iterate == "last" else "average"
+    cure = "Smaller early steps lighten" if variation > 1 else "More replicates would cover"
     return False, (
-        f"The error is heavy-tailed: the exact coefficient of variation of ‖e_T‖² is "
-        f"10^{log_variation:.1f}. Paths too rare for this sample carry the moments, so its "
-        "standard errors cannot be trusted. A larger step.offset lightens the tail.",
+        f"The {name}'s standard errors cannot be trusted: its squared error has an exact "
+        f"coefficient of variation of 10^{variation:.1f}, so paths too rare for this sample carry "
+        f"the variance. {cure} the tail."
     )
 
 
-def _p_value(subject: Subject, exact: Exact, sample: Snapshot) -> float | None:
-    """Tests each coordinate's mean square, of the last iterate and of the average."""
-    if exact.last is None or exact.average is None or isinstance(subject, Process):
-        return None
-    if not light_tailed(subject, (sample.steps,))[0]:
-        return None
-    p_values = []
-    for moments, truth in [
-        (sample.last, exact.last / last_scale(subject, sample.steps)),
-        (sample.average, exact.average / sample.steps),
-    ]:
-        expected, count = np.diag(truth), moments.count
-        # Smaller entries are the exact recursion's own rounding, or have squares that underflow.
-        for k in np.flatnonzero(expected > max(1e-10 * expected.max(), 1e-100)):
-            mean, mean_square = moments.second[k, k], moments.squared_products[k, k] / count
-            ratios = mean / expected[k], mean_square / expected[k] / expected[k]
-            p_values.append(square_p_value(count, *ratios, kurtosis_bound(subject)))
-    return bonferroni(p_values) if p_values else None
+def _p_values(sample: SampleMoments, truth: np.ndarray, kurtosis: float | None) -> list[float]:
+    """Tests each coordinate's mean square."""
+    expected, count, p_values = np.diag(truth), sample.count, []
+    # Smaller entries are the exact recursion's own rounding, or have squares that underflow.
+    for k in np.flatnonzero(expected > max(1e-10 * expected.max(), 1e-100)):
+        mean, mean_square = sample.second[k, k], sample.squared_products[k, k] / count
+        ratios = mean / expected[k], mean_square / expected[k] / expected[k]
+        p_values.append(square_p_value(count, *ratios, kurtosis))
+    return p_values
