@@ -22,7 +22,7 @@ from sgdtheory.integrals.mellin import by_mellin_transform
 from sgdtheory.integrals.pieces import break_point, check_defined, check_integrand, is_continuous
 from sgdtheory.integrals.problems import NoValue, Problem, Solution, Split, sign_on
 from sgdtheory.integrals.substitutions import Change, changes, half_angle, sine_squared
-from sgdtheory.notation import substitute
+from sgdtheory.notation import Largest, substitute
 from sgdtheory.proofs import NoMethod, Step
 from sgdtheory.region import Region
 from sgdtheory.statements import Equal
@@ -36,7 +36,7 @@ def evaluate(expression: sp.Expr, region: Region) -> Solution:
         return Solution(expression)
     if isinstance(expression, sp.Integral):
         return _oriented(expression, region)
-    if isinstance(expression, sp.Sum):
+    if isinstance(expression, sp.Sum | Largest):
         return _under_sum(expression, region)
     if (
         not isinstance(expression, sp.Add | sp.Mul | sp.Pow | sp.Function)
@@ -50,21 +50,22 @@ def evaluate(expression: sp.Expr, region: Region) -> Solution:
     return Solution(expression.func(*(part.value for part in parts)), steps)
 
 
-def _under_sum(node: sp.Sum, region: Region) -> Solution:
+def _under_sum(node: sp.Sum | Largest, region: Region) -> Solution:
+    variables = [index for index, *_ in node.limits]
     ranges = [
         relation(index, operator, end)
         for index, *ends in node.limits
         for operator, end in zip((">=", "<="), ends, strict=True)
         if not end.is_infinite
     ]
-    if any(condition.has(*node.variables) for condition in region.given):
+    if any(condition.has(*variables) for condition in region.given):
         raise NoMethod("an index of summation is also a parameter")
     try:
-        with _uniformly_in(*node.variables):
+        with _uniformly_in(*variables):
             term = evaluate(node.function, region.where(*ranges))
     except NoValue:
         raise NoMethod("a term has no value, if the sum has any terms") from None
-    return Solution(sp.Sum(term.value, *node.limits), term.steps)
+    return Solution(node.func(term.value, *node.limits), term.steps)
 
 
 @contextmanager
