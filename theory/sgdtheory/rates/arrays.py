@@ -39,8 +39,9 @@ def expand_array(span: Range, regime: Regime) -> Expansion:
 
 def expand_largest(span: Range, regime: Regime) -> Expansion:
     """A bound on the largest absolute value of the terms."""
-    far = _far_out(span, regime)
-    if not (far.defines(replace(span, kind=sp.Sum).as_expr()) and span.has_terms(1, far)):
+    far, each = _far_out(span, regime), span.fresh()
+    whole = all(end.is_integer and far.defines(end) for end in (span.first, span.last))
+    if not (whole and span.has_terms(1, far) and each.inside(far).defines(each.body)):
         raise NoMethod(f"{span.as_expr()} was not shown to be defined")
     return separation.expand_largest(span, regime)
 
@@ -64,16 +65,21 @@ def value_of(span: Range, regime: Regime) -> sp.Expr:
 def _far_out(span: Range, regime: Regime) -> Region:
     """The region, with some things that hold once the variable is large."""
     t = regime.index
-    hopes = [relation(t, ">=", _FAR), relation(span.last, ">=", span.first + _FAR)]
-    hopes += [relation(t, ">=", abs(name) + _FAR) for name in sp.ordered(span.body.free_symbols)]
-    relevant = (hope for hope in hopes if not hope.has(span.index, sp.oo) and not hope.rhs.has(t))
-    return regime.region.where(*(hope for hope in relevant if _surely(hope, regime)))
-
-
-def _surely(hope: sp.Rel, regime: Regime) -> bool:
-    return hope.lhs == regime.index or (
-        hope.lhs.has(regime.index) and formulas.is_large(hope.lhs, regime)
+    names = [name for name in sp.ordered(span.body.free_symbols) if name not in (t, span.index)]
+    sizes = [_FAR, *(_FAR + side * name for name in names for side in (1, -1))]
+    starts = [start for start in (t, span.first) if _grows(start, regime)]
+    gaps = [gap for gap in (span.last - span.first, t - span.last) if _grows(gap, regime)]
+    return regime.region.where(
+        *(relation(start, ">=", size) for start in starts for size in sizes),
+        *(relation(gap, ">=", _FAR) for gap in gaps),
     )
+
+
+def _grows(formula: sp.Expr, regime: Regime) -> bool:
+    with suppress(NoMethod):
+        moves = formula.has(regime.index) and not formula.has(sp.oo, -sp.oo)
+        return moves and formulas.is_large(formula, regime)
+    return False
 
 
 def _by_shifting(span: Range, regime: Regime) -> Expansion | None:

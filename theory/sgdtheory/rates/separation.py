@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import product
+from operator import mul
 from typing import TypeAlias
 
 import sympy as sp
@@ -23,6 +24,7 @@ from sgdtheory.sums.quotients import tidy
 from sgdtheory.sums.ranges import Range
 
 EARLIER = sp.Dummy("s", integer=True, positive=True)
+_HIGHEST_POWER = 4
 
 Pairs: TypeAlias = tuple[tuple[Expansion, Expansion], ...]
 """The (g, h) of each product. Both are expanded in WHOLE, which in h stands for s."""
@@ -82,8 +84,7 @@ def _separated(node: sp.Expr, regime: Regime) -> Pairs:
         return ((one, formulas.expand(substitute(node, {EARLIER: WHOLE}), regime)),)
     if node.is_Add:
         return tuple(pair for part in node.args for pair in _separated(part, regime))
-    if node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0):
-        factors = node.args if node.is_Mul else [node.base] * node.exp
+    if factors := _factors(node):
         return reduce(_times, (_separated(factor, regime) for factor in factors))
     if isinstance(node, sp.Sum | sp.Product):
         return _over_range(Range.of(node), regime)
@@ -143,29 +144,41 @@ def _gathered(pairs: Pairs, regime: Regime) -> Pairs:
 
 def _early_size(span: Range, regime: Regime) -> Expansion:
     """A bound in t that holds at each fixed s, and so for any finite number of them."""
-    s = sp.Dummy("s", integer=True)
+    s, parameters = sp.Dummy("s", integer=True), span.as_expr().free_symbols
     fixed = replace(regime, region=regime.region.where(relation(s, ">=", span.first)))
     try:
-        sizes = _sizes(span.term(s), fixed)
+        sizes = _size(span.term(s), fixed).sizes()
     except SignVaries as split:
-        if split.expression.free_symbols <= span.as_expr().free_symbols:
+        if split.expression.free_symbols <= parameters:
             raise
         raise NoMethod("the form of an early term depends on its index") from None
     except Undefined as reason:
         raise NoMethod(str(reason)) from None
-    if not all(each.scale.at(WHOLE).free_symbols <= span.as_expr().free_symbols for each in sizes):
+    if not all(each.scale.at(WHOLE).free_symbols <= {WHOLE, *parameters} for each in sizes):
         raise NoMethod("the order of an early term depends on its index")
     return Expansion.of(regime, errors=sizes)
 
 
-def _sizes(node: sp.Expr, regime: Regime) -> list[Error]:
+def _size(node: sp.Expr, regime: Regime) -> Expansion:
+    """O of a defined formula. The constants of its sums and products need not be worked out."""
     if WHOLE not in node.free_symbols:
-        return [Error(ONE)]
-    if node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0):
-        factors = node.args if node.is_Mul else [node.base] * node.exp
-        choices = product(*(_sizes(factor, regime) for factor in factors))
-        return [reduce(Error.times, choice) for choice in choices]
-    if isinstance(node, sp.Sum) and not sp.Tuple(*node.limits[-1]).has(WHOLE, sp.oo, -sp.oo):
+        return _bounded(regime)
+    if factors := _factors(node):
+        return reduce(mul, (_size(factor, regime) for factor in factors))
+    if isinstance(node, sp.Sum | sp.Product) and not node.limits[-1].has(sp.oo, -sp.oo):
         span = Range.of(node).fresh()
-        return _sizes(span.body, replace(regime, region=span.inside(regime.region)))
-    return list(formulas.expand(node, regime).sizes())
+        if span.kind is sp.Sum and not sp.Tuple(span.first, span.last).has(WHOLE):
+            return _size(span.body, replace(regime, region=span.inside(regime.region)))
+        if span.last == WHOLE and not sp.Tuple(span.first, span.body).has(WHOLE):
+            if span.kind is sp.Sum:
+                terms = _size(span.term(WHOLE), regime)
+                return accumulation.antidifference(terms) + _bounded(regime)
+            if (factor := formulas.expand(span.term(WHOLE), regime)).sign():
+                return accumulation.homogeneous(factor)[0].envelope()
+    return formulas.expand(node, regime).envelope()
+
+
+def _factors(node: sp.Expr) -> list[sp.Expr]:
+    if node.is_Pow and node.exp.is_Integer and 0 < node.exp <= _HIGHEST_POWER:
+        return [node.base] * node.exp
+    return list(node.args) if node.is_Mul else []
