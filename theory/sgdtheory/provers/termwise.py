@@ -7,11 +7,11 @@ import sympy as sp
 from sgdtheory.conditions import relation
 from sgdtheory.integrals import integrate
 from sgdtheory.linear.notation import MatrixSum
-from sgdtheory.notation import Norm, substitute, unfold
+from sgdtheory.notation import Norm, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
-from sgdtheory.rates import limit
 from sgdtheory.region import Region, usable_lemmas
-from sgdtheory.statements import AtMost, BigO, Equal, LittleO
+from sgdtheory.statements import AtMost, BigO, LittleO
+from sgdtheory.sums.ranges import Range
 
 
 def by_termwise_bound(bound: sp.Expr, finish: Prover) -> Prover:
@@ -45,6 +45,26 @@ def by_termwise_bound(bound: sp.Expr, finish: Prover) -> Prover:
         steps.append(Step("Over the range, no term is negative and", pointwise))
         steps.append(Step("Adding these up,", AtMost(statement.quantity, larger)))
         return Proof((*steps, *outcome.steps, Step("Hence", statement)))
+
+    return prover
+
+
+def by_one_term(position: sp.Expr) -> Prover:
+    """The quantity is the term at ``position`` of the claimed sum, in which none is negative."""
+
+    def prover(goal: Goal) -> Outcome:
+        statement, region = goal.statement.map(unfold), Region.of(goal)
+        if not (isinstance(statement, AtMost) and isinstance(statement.claimed, sp.Sum)):
+            raise NoMethod("the statement is no bound by a sum")
+        span = Range.of(statement.claimed).fresh()
+        if span.last.is_infinite or not (position.is_integer and region.has_points()):
+            raise NoMethod("the sum is not finite, or the hypotheses cannot be met")
+        present = relation(span.first, "<=", position) & relation(position, "<=", span.last)
+        if span.term(position) != statement.quantity or not region.implies(present):
+            return Open("the quantity was not shown to be a term of the sum")
+        if not span.inside(region).implies(relation(span.body, ">=")):
+            return Open("a term may be negative")
+        return Proof((Step("No term is negative, so each is at most their sum:", goal.statement),))
 
     return prover
 
@@ -83,37 +103,3 @@ def by_evaluating(goal: Goal) -> Outcome:
             return Open("the integral was not shown to be below the claimed side")
     longest = max(cases, key=lambda case: len(case.steps))
     return Proof((*longest.steps, Step("In every case,", statement)))
-
-
-def from_common_start(start: sp.Expr, finish: Prover) -> Prover:
-    """In a limit, write each product whose first end grows as a quotient of two from ``start``.
-
-    The factors then separate from the sums around them, which is the form that rates can expand.
-    """
-
-    def prover(goal: Goal) -> Outcome:
-        statement, region = goal.statement.map(unfold), Region.of(goal)
-        quotients = {}
-        for node in statement.quantity.atoms(sp.Product):
-            ((j, first, last),) = node.limits
-            if statement.index in first.free_symbols and _tends_to_infinity(first, goal):
-                fresh = sp.Dummy(j.name, integer=True)
-                factor = substitute(node.function, {j: fresh})
-                if not region.where(fresh >= start).implies(relation(factor, ">")):
-                    return Open("a factor was not shown to be positive")
-                whole, before = (
-                    sp.Product(node.function, (j, start, end)) for end in (last, first - 1)
-                )
-                quotients[node] = whole / before
-        quantity = statement.quantity.xreplace(quotients)
-        outcome = attempt(finish, goal.saying(replace(statement, quantity=quantity)))
-        if isinstance(outcome, Open):
-            return outcome
-        steps = [Step("For large indices,", Equal(*pair)) for pair in quotients.items()]
-        return replace(outcome, steps=(*steps, *outcome.steps))
-
-    return prover
-
-
-def _tends_to_infinity(end: sp.Expr, goal: Goal) -> bool:
-    return all(case.value == sp.oo for case in limit(end, goal.statement.index, Region.of(goal)))

@@ -124,7 +124,9 @@ def _from_recursions(regime: Regime) -> Iterator[tuple[sp.Expr, sp.Expr]]:
 
 def _from_bounds(regime: Regime) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     """A term between two formulas is the lower one, plus O of the gap."""
-    pairs = [each.args for each in regime.late if isinstance(each, sp.Eq)]
+    pairs = [
+        each.args for each in regime.late if isinstance(each, sp.Eq) and not each.lhs.is_Matrix
+    ]
     pairs += [pair[::-1] for pair in pairs]
     pairs += [
         (each.lts, each.gts)
