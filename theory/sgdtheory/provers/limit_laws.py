@@ -14,7 +14,7 @@ from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step,
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.region import Region, usable_lemmas
-from sgdtheory.statements import Asymptotic, Equal, Statement, TendsInLaw, TendsTo
+from sgdtheory.statements import Asymptotic, AtLeast, AtMost, Equal, Statement, TendsInLaw, TendsTo
 
 
 def with_limits_as_lemmas(goal: Goal) -> Goal:
@@ -107,44 +107,89 @@ def _measured(statement: Statement) -> sp.MatrixExpr | None:
 
 
 def by_continuity(goal: Goal) -> Outcome:
-    """A lemma writes the quantity as a polynomial in matrices whose limits are known."""
+    """A lemma writes the quantity as a polynomial in matrices and numbers with known limits."""
     statement = goal.statement
     if not isinstance(statement, TendsTo):
         raise NoMethod("the statement is no limit")
     known = _known(goal)
-    forms = [
-        each for each in known if isinstance(each, Equal) and each.quantity == statement.quantity
-    ]
-    if not forms:
+    form = next(
+        (x for x in known if isinstance(x, Equal) and x.quantity == statement.quantity), None
+    )
+    if form is None:
         raise NoMethod("no lemma gives the quantity at a finite index")
-    limits = [each for each in known if isinstance(each, TendsTo) and is_matrix(each.quantity)]
-    used: dict[Statement, None] = {}
+    limits = _Limits(known, statement.index)
+    derived = limits.of(form.claimed)
+    text = "Sums, products and traces of matrices are continuous."
+    steps = [Step("An earlier step gives", form), *limits.steps()]
+    return _settled(goal, derived, [*steps, Step(text, statement.claiming(derived))])
 
-    def limit_of(node: sp.Basic) -> sp.Basic:
-        if statement.index not in node.free_symbols:
+
+def by_closedness(index: sp.Symbol) -> Prover:
+    """A lemma gives an order at every ``index``, and the statement is the order of its limits."""
+
+    def prover(goal: Goal) -> Outcome:
+        if any(index in each.free_symbols for each in (goal.statement, *goal.given)):
+            raise NoMethod(f"the statement or a hypothesis depends on {index}")
+        known = _known(goal.saying(TendsTo(sp.S.Zero, sp.S.Zero, index)))
+        for order in (each for each in known if isinstance(each, AtLeast | AtMost)):
+            limits = _Limits(known, index)
+            if order.map(limits.of) == goal.statement:
+                ending = Step("The semidefinite cone is closed, so in the limit", goal.statement)
+                return Proof((Step("An earlier step gives", order), *limits.steps(), ending))
+        return Open("no known order has this one as its limit")
+
+    return prover
+
+
+class _Limits:
+    """The limit of a polynomial in quantities whose finite limits are known."""
+
+    def __init__(self, known: list[Statement], index: sp.Symbol) -> None:
+        self.index = index
+        self.known = [
+            each
+            for each in known
+            if isinstance(each, TendsTo) and each.index == index
+            if not each.claimed.has(sp.oo, -sp.oo)
+        ]
+        self.used: dict[Statement, None] = {}
+
+    def steps(self) -> list[Step]:
+        return [Step("Here", each) for each in self.used]
+
+    def of(self, node: sp.Basic) -> sp.Basic:
+        if self.index not in node.free_symbols:
             return node
+        if (lemma := next((x for x in self.known if x.quantity == node), None)) is not None:
+            self.used[lemma] = None
+            return lemma.claimed
         if isinstance(node, sp.BlockMatrix):
-            return sp.BlockMatrix(
-                [[limit_of(each) for each in row] for row in node.blocks.tolist()]
-            )
-        if isinstance(node, sp.MatAdd | sp.Transpose):
-            return node.func(*map(limit_of, node.args))
+            return sp.BlockMatrix([list(map(self.of, row)) for row in node.blocks.tolist()])
+        if isinstance(node, sp.MatMul):
+            return self._of_product(node)
+        if isinstance(node, sp.Add | sp.Mul | sp.Transpose | sp.Trace):
+            return node.func(*map(self.of, node.args))
+        raise NoMethod(f"no limit of {node} is known")
+
+    def _of_product(self, node: sp.MatMul) -> sp.MatrixExpr:
+        """A known limit may be that of a factor together with a part of the scale."""
         scale, factors = node.as_coeff_matrices()
+        forms = {x: _scaled(x.quantity) for x in self.known if is_matrix(x.quantity)}
         images = []
         for factor in factors:
             bare = factor.arg if isinstance(factor, sp.Transpose) else factor
-            lemma = next((x for x in limits if x.quantity.as_coeff_matrices()[1] == [bare]), None)
-            if lemma is not None:
-                used[lemma], scale = None, scale / lemma.quantity.as_coeff_matrices()[0]
-            images.append(factor if lemma is None else factor.xreplace({bare: lemma.claimed}))
-        return scale * sp.MatMul(*images)
+            lemma = next((x for x, (_, parts) in forms.items() if parts == [bare]), None)
+            if lemma is None:
+                images.append(self.of(factor))
+            else:
+                self.used[lemma], scale = None, scale / forms[lemma][0]
+                images.append(factor.xreplace({bare: lemma.claimed}))
+        return self.of(scale) * sp.MatMul(*images)
 
-    derived = limit_of(forms[0].claimed)
-    if statement.index in derived.free_symbols:
-        return Open("a part of the quantity has no known limit")
-    steps = [Step("An earlier step gives", forms[0]), *(Step("Here", each) for each in used)]
-    steps.append(Step("Sums and products of matrices are continuous.", statement.claiming(derived)))
-    return _settled(goal, derived, steps)
+
+def _scaled(matrix: sp.MatrixExpr) -> tuple[sp.Expr, list[sp.MatrixExpr]]:
+    """A number and the matrices whose product it multiplies."""
+    return matrix.as_coeff_matrices() if isinstance(matrix, sp.MatMul) else (sp.S.One, [matrix])
 
 
 def by_theorem(goal: Goal) -> Outcome:
@@ -192,7 +237,7 @@ def _sufficient(statement: Statement, known: list[Statement]) -> Iterator[Statem
     yield statement
     if isinstance(statement, TendsTo) and is_matrix(statement.quantity):
         (scale, matrices), (limit, same) = (
-            side.as_coeff_matrices() for side in (statement.quantity, statement.claimed)
+            _scaled(side) for side in (statement.quantity, statement.claimed)
         )
         if matrices != same or any(each.has(statement.index) for each in matrices):
             return

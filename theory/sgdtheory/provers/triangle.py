@@ -5,24 +5,23 @@ every index.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from itertools import product
 
 import sympy as sp
 
 from sgdtheory.conditions import relation
-from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.linear.notation import MatrixSum, Term, has_matrices, is_matrix
-from sgdtheory.notation import Mean, Norm, substitute, unfold
+from sgdtheory.hypotheses import Setting
+from sgdtheory.linear.notation import MatrixSum, Term, has_matrices
+from sgdtheory.notation import Mean, Norm, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Step, attempt
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.domination import with_constants_outside
 from sgdtheory.provers.integration import by_integration
 from sgdtheory.provers.limit_laws import far_out
+from sgdtheory.provers.rules import Rule, inside, rules_of
 from sgdtheory.region import Region
-from sgdtheory.statements import AtMost, BigO, Equal, LittleO, Statement, TendsTo
-from sgdtheory.symbols import DIMENSION
+from sgdtheory.statements import AtMost, BigO, LittleO, Statement, TendsTo
 
 CONSTANT = sp.Symbol("C", positive=True)
 """One constant serves all the rates, as the largest of theirs."""
@@ -66,58 +65,19 @@ def _by_algebra(goal: Goal) -> Outcome:
     return Proof(()) if holds else Open("the comparison was not shown")
 
 
-@dataclass(frozen=True)
-class _Rule:
-    """``pattern`` is at most ``value``, or a vector equal to it, for all ``variables`` in scope."""
-
-    pattern: sp.Basic
-    value: sp.Basic
-    source: sp.Basic | Statement
-    variables: tuple[sp.Symbol, ...] = ()
-    scope: tuple[sp.Basic, ...] = ()
-
-    def applied(self, node: sp.Basic, region: Region) -> sp.Basic | None:
-        places = {index for term in node.atoms(Term) for index in term.indices} | node.free_symbols
-        for values in product(
-            sorted(filter(_is_scalar, places), key=str), repeat=len(self.variables)
-        ):
-            point = dict(zip(self.variables, values, strict=True))
-            fits = all(new.is_integer or not old.is_integer for old, new in point.items())
-            matches = fits and substitute(self.pattern, point) == node
-            if matches and all(region.implies(substitute(x, point)) for x in self.scope):
-                return substitute(self.value, point)
-        return None
-
-
-def _is_scalar(node: sp.Basic) -> bool:
-    return not is_matrix(node)
-
-
-def _rules(goal: Goal, region: Region) -> Iterator[_Rule]:
-    for fact in region.given:
-        variables: tuple[sp.Symbol, ...] = ()
-        scope: tuple[sp.Basic, ...] = ()
-        body = fact
-        while isinstance(body, ForAll):
-            variables, scope, body = (
-                (*variables, body.args[0]),
-                (*scope, body.args[1]),
-                body.args[2],
-            )
-        if isinstance(body, sp.Le | sp.Eq) and isinstance(body.lhs, Norm | Mean):
-            yield _Rule(body.lhs, body.rhs, fact, variables, scope)
+def _rules(goal: Goal, region: Region) -> Iterator[Rule]:
+    """Hypotheses on sizes, and all that lemmas say. A vector's own equation may never end."""
+    for rule in rules_of(goal, region):
+        if isinstance(rule.source, Statement) or isinstance(rule.says.quantity, Norm | Mean):
+            yield rule
     for lemma in goal.lemmas:
         said = lemma.statement.map(unfold)
         if isinstance(said, BigO) and all(map(region.implies, lemma.given)):
             start = relation(said.index, ">=", 1)
             is_moment = isinstance(said.quantity, Mean) and said.index.is_integer
             if is_moment and Region((*region.given, start)).implies(relation(said.claimed, ">")):
-                yield _Rule(said.quantity, CONSTANT * said.claimed, said, (said.index,), (start,))
-        elif isinstance(said, Equal) or (isinstance(said, AtMost) and not is_matrix(said.quantity)):
-            indices = {x for x in said.quantity.free_symbols - {DIMENSION} if x.is_integer}
-            scope = tuple(each for each in lemma.given if indices & each.free_symbols)
-            if all(region.implies(each) for each in lemma.given if each not in scope):
-                yield _Rule(said.quantity, said.claimed, lemma.statement, (*indices,), scope)
+                bound = AtMost(said.quantity, CONSTANT * said.claimed)
+                yield Rule(bound, said, (said.index,), (start,))
 
 
 @lru_cache(maxsize=256)
@@ -132,7 +92,7 @@ def _majorant(goal: Goal) -> tuple[sp.Expr, tuple[sp.Basic | Statement, ...]]:
 class _Bounds:
     """Each method takes something that is not negative, and gives a formula at least as large."""
 
-    def __init__(self, rules: list[_Rule]) -> None:
+    def __init__(self, rules: list[Rule]) -> None:
         self.rules = rules
         self.used: dict[sp.Basic | Statement, None] = {}
 
@@ -159,7 +119,7 @@ class _Bounds:
                 return self._size(norm.args[0], power, region) ** power
         elif isinstance(node, sp.Sum | sp.Integral) and len(node.limits) == 1:
             return _summed(
-                node.func, self.above(node.function, _inside(node, region)), node.limits[0]
+                node.func, self.above(node.function, inside(node, region)), node.limits[0]
             )
         elif node.is_Pow and node.exp.is_Rational and node.exp > 0:
             if isinstance(node.base, Norm | Mean):
@@ -179,7 +139,7 @@ class _Bounds:
         if isinstance(vector, sp.MatAdd):
             return sp.Add(*(self._size(each, power, region) for each in vector.args))
         if isinstance(vector, MatrixSum):
-            size = self._size(vector.function, power, _inside(vector, region))
+            size = self._size(vector.function, power, inside(vector, region))
             return _summed(sp.Sum, size, vector.limits[0])
         scale, factors = vector.as_coeff_matrices()
         if scale == 1 or len(factors) > 1 or has_matrices(scale):
@@ -191,22 +151,13 @@ class _Bounds:
             if region.implies(relation(signed, ">=")):
                 known = self._known(signed, region)
                 return signed if known is None else known
-        raise NoMethod(f"the sign of {scale} is not known")
+        return sp.Abs(scale, evaluate=False)
 
 
 def _is_size(factor: sp.Expr, region: Region) -> bool:
     base = factor.as_base_exp()[0]
     is_norm = isinstance(base, Norm) or (isinstance(base, Mean) and _is_size(base.args[0], region))
     return is_norm or region.implies(relation(factor, ">="))
-
-
-def _inside(node: sp.Basic, region: Region) -> Region:
-    variable, first, last = node.limits[0]
-    empty = 0 if isinstance(node, sp.Integral) else 1
-    clashes = any(variable in each.free_symbols for each in region.given)
-    if clashes or not region.implies(relation(first, "<=", last + empty)):
-        raise NoMethod(f"the range from {first} to {last} may run backwards")
-    return region.where(relation(variable, ">=", first), relation(variable, "<=", last))
 
 
 def _summed(kind: type, body: sp.Expr, limits: sp.Tuple) -> sp.Expr:

@@ -1,0 +1,73 @@
+"""Hypotheses and lemmas as rules that apply at any index in their scope."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from sgdtheory.conditions import relation
+from sgdtheory.hypotheses import ForAll
+from sgdtheory.linear.notation import Term, is_matrix
+from sgdtheory.notation import substitute, unfold
+from sgdtheory.proofs import Goal, NoMethod
+from sgdtheory.region import Region
+from sgdtheory.statements import COMPARISONS, AtMost, Equal, Statement
+from sgdtheory.symbols import DIMENSION
+
+
+@dataclass(frozen=True)
+class Rule:
+    """``says`` holds for all ``variables`` in scope. ``source`` is how a derivation shows it."""
+
+    says: Statement
+    source: sp.Basic | Statement
+    variables: tuple[sp.Symbol, ...] = ()
+    scope: tuple[sp.Basic, ...] = ()
+
+    def applied(
+        self, node: sp.Basic, region: Region, form: Callable[[sp.Basic], sp.Basic] = lambda x: x
+    ) -> sp.Basic | None:
+        """The claimed side, if the node is an instance of the quantity written in ``form``."""
+        terms = node.atoms(Term, AppliedUndef)
+        places = {index for term in terms for index in getattr(term, "indices", term.args)}
+        places = {x for x in places if x.free_symbols <= node.free_symbols} | node.free_symbols
+        scalars = sorted((each for each in places if not is_matrix(each)), key=str)
+        for values in product(scalars, repeat=len(self.variables)):
+            point = dict(zip(self.variables, values, strict=True))
+            fits = all(new.is_integer or not old.is_integer for old, new in point.items())
+            matches = fits and form(substitute(self.says.quantity, point)) == node
+            if matches and all(region.implies(substitute(x, point)) for x in self.scope):
+                return substitute(self.says.claimed, point)
+        return None
+
+
+def rules_of(goal: Goal, region: Region) -> Iterator[Rule]:
+    """The equations and scalar upper bounds among the region's hypotheses and the goal's lemmas."""
+    for fact in region.given:
+        variables: tuple[sp.Symbol, ...] = ()
+        scope: tuple[sp.Basic, ...] = ()
+        body = fact
+        while isinstance(body, ForAll):
+            variables, scope = (*variables, body.args[0]), (*scope, body.args[1])
+            body = body.args[2]
+        if isinstance(body, sp.Le | sp.Eq) and not body.lhs.is_Atom:
+            yield Rule(COMPARISONS[body.rel_op](*body.args), fact, variables, scope)
+    for lemma in goal.lemmas:
+        said = lemma.statement.map(unfold)
+        if isinstance(said, Equal) or (isinstance(said, AtMost) and not is_matrix(said.quantity)):
+            indices = {x for x in said.quantity.free_symbols - {DIMENSION} if x.is_integer}
+            scope = tuple(each for each in lemma.given if indices & each.free_symbols)
+            if all(region.implies(each) for each in lemma.given if each not in scope):
+                yield Rule(said, lemma.statement, tuple(sorted(indices, key=str)), scope)
+
+
+def inside(node: sp.Basic, region: Region) -> Region:
+    """The region with the variable of a sum or an integral in its range."""
+    variable, first, last = node.limits[0]
+    empty = 0 if isinstance(node, sp.Integral) else 1
+    clashes = any(variable in each.free_symbols for each in region.given)
+    if clashes or not region.implies(relation(first, "<=", last + empty)):
+        raise NoMethod(f"the range from {first} to {last} may run backwards")
+    return region.where(relation(variable, ">=", first), relation(variable, "<=", last))
