@@ -26,6 +26,10 @@ class Named(sp.Expr):
     def indices(self) -> tuple[sp.Expr, ...]:
         return tuple(self.args[2:])
 
+    def doit(self, **hints: bool) -> "Named":
+        """Inert: SymPy calls this on the scalars of every matrix product."""
+        return self
+
 
 def named(label: str, definition: sp.Expr) -> Named:
     """Give an expression a name: ``named("A", 3 * (1 + D * L) ** 2)``."""
