@@ -3,28 +3,34 @@
     python benchmarks/false_alarms.py [--seeds 1000]
 
 A valid test gives p ≤ level on at most that share of seeds. The exit status is 1 if one does not.
+The tests are those of the first link, for the last iterate and for the average; the z-test is on
+the average's mean square. As in the catalogue, normality is tested only where that link answers.
+A test may decline to answer. An error bar counts as p = 0 where it misses the true mean.
 """
 
 import argparse
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import scipy.special
 import scipy.stats
 import sympy
 
 from sgdnumerics import links
 from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.exact import exact_moments
-from sgdnumerics.models import Component, HistoricalModel, History, RegressionModel, StepSize
-from sgdnumerics.simulation import process_of, simulate
-from sgdnumerics.statistics import normality_test
+from sgdnumerics.models import Component, HistoricalModel, History, Model, RegressionModel, StepSize
+from sgdnumerics.simulation import TIME, Process, process_of, simulate
+from sgdnumerics.statistics import bonferroni, normality_test, sample_mean
 
 LEVELS = (0.1, 0.01, 0.001, 1e-9)
 HORIZONS = (4, 128)
 PATHS = 1024
 
-z = sympy.Symbol("z")
+x, z, a, b = sympy.symbols("x z a b")
 HISTORICAL = HistoricalModel(
     [[2, 0.5], [0.5, 1]],
     [[1, 0.3], [0.3, 2]],
@@ -41,39 +47,65 @@ REGRESSION = RegressionModel(
     latent=[Component(0, 0.85)],
     step=StepSize(2.6, 1, 100),
 )
+NORMAL_PAIR = dict.fromkeys((a, b), "gaussian")
 MODELS = {
     "historical, Gaussian": HISTORICAL,
     "historical, Laplace": replace(HISTORICAL, noise="laplace"),
     "scalar, Laplace": HistoricalModel(1, 1, step=StepSize(1, 0.6), noise="laplace"),
     "regression": REGRESSION,
-    "regression, heavier tails": replace(REGRESSION, step=StepSize(2.6, 1, 52)),
+    "regression, heavier tails": replace(REGRESSION, step=StepSize(2.6, 1, 60)),
     "regression, very heavy tails": replace(REGRESSION, step=StepSize(2.6, 1, 10)),
+    "x ← 0.7ax + b, finite fourth moment": Process({x: 0.7 * a * x + b}, NORMAL_PAIR),
+    "x ← 0.95ax + b, no fourth moment": Process({x: 0.95 * a * x + b}, NORMAL_PAIR),
+    "heavy steps that the last iterate forgets": Process(
+        {x: sympy.Piecewise((2 * a, TIME < 16), (0.5, True)) * x + b}, NORMAL_PAIR
+    ),
 }
+LAWS = {
+    "squared normal": scipy.stats.chi2(1),
+    "lognormal, σ = 1": scipy.stats.lognorm(1),
+    "lognormal, σ = 3": scipy.stats.lognorm(3),
+    "Pareto, index 2.5": scipy.stats.pareto(2.5),
+    "Pareto, index 1.2": scipy.stats.pareto(1.2),
+}
+Answers = Iterator[tuple[str, float]]
+"""A test's name and its p-value, on each seed on which it gave one."""
 
 
-def p_values(model: HistoricalModel | RegressionModel, seeds: int) -> dict[str, list[float]]:
-    """For each kind of test, a p-value for each seed on which it gave one."""
+def model_answers(model: Model | Process, seeds: int) -> Answers:
     exact = exact_moments(model, HORIZONS)
-    found: dict[str, list[float]] = {"moments": [], "normality": [], "z-test": []}
+    process = model if isinstance(model, Process) else process_of(model)
     for seed in range(seeds):
-        early, late = simulate(process_of(model), HORIZONS, PATHS, seed, keep=True).snapshots
-        score = abs(late.last.mse - exact[-1].mse) / late.last.mse_se
-        found["z-test"].append(2 * scipy.stats.norm.sf(score))
-        try:
-            tests = links.compare(model, "last", (early, late), exact)
-            tests += links.compare(model, "average", (early, late), exact)
-            found["moments"].append(len(tests) * min(test.p_value for test in tests))
-            found["normality"].append(normality_test(late.last.samples, early.last.samples).p_value)
-        except NotMeasurable:
-            continue
-    return found
+        early, late = simulate(process, HORIZONS, PATHS, seed, keep=True).snapshots
+        for iterate in ("last", "average"):
+            with suppress(NotMeasurable):
+                tests = links.compare(model, iterate, (early, late), exact)
+                yield iterate, bonferroni([test.p_value for test in tests])
+                if iterate == "last" and not isinstance(model, Process):
+                    yield "normality", normality_test(late.last.samples, early.last.samples).p_value
+        score = (late.average.mse - np.trace(exact[-1].average)) / late.average.mse_se
+        yield "z-test", 2 * scipy.special.ndtr(-abs(score))
+
+
+def law_answers(law: Any, seeds: int) -> Answers:
+    truth = law.mean()
+    for seed in range(seeds):
+        with suppress(NotMeasurable):
+            mean = sample_mean(law.rvs(PATHS, random_state=np.random.default_rng(seed)))
+            yield "error bar", float(abs(mean.value - truth) <= mean.error)
 
 
 def rows(seeds: int) -> Iterator[tuple[str, str, int, list[int]]]:
-    """The model, the test, its number of answers, and its alarms at each level."""
-    for name, model in MODELS.items():
-        for test, values in p_values(model, seeds).items():
-            yield name, test, len(values), [int(np.sum(np.array(values) <= x)) for x in LEVELS]
+    """The case, the test, its number of answers, and its alarms at each level."""
+    for name, case in (MODELS | LAWS).items():
+        if name in LAWS:
+            tests, answers = ["error bar"], list(law_answers(case, seeds))
+        else:
+            tests = ["last", "average", *["normality"] * (not isinstance(case, Process)), "z-test"]
+            answers = list(model_answers(case, seeds))
+        for test in tests:
+            p_values = [p for answered, p in answers if answered == test]
+            yield name, test, len(p_values), [sum(p <= x for p in p_values) for x in LEVELS]
 
 
 def is_calibrated(answers: int, alarms: list[int]) -> bool:
@@ -83,7 +115,7 @@ def is_calibrated(answers: int, alarms: list[int]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=1000)
-    print(f"| model | test | answers | {' | '.join(f'p ≤ {x:g}' for x in LEVELS)} | valid |")
+    print(f"| case | test | answers | {' | '.join(f'p ≤ {x:g}' for x in LEVELS)} | valid |")
     print("|---|---|" + "--:|" * (len(LEVELS) + 2))
     failed = False
     for name, test, answers, alarms in rows(parser.parse_args().seeds):

@@ -20,7 +20,7 @@ from sgdnumerics.models import Model, RegressionModel
 from sgdnumerics.moments.limits import average_powers, last_iterate_powers
 from sgdnumerics.simulation import Process, Simulation, Snapshot, process_of, simulate
 from sgdnumerics.statistics import mean_test, normality_test, second_moment_test
-from sgdnumerics.tails import kurtosis_bound, light_tailed
+from sgdnumerics.tails import light_tailed, tails_at
 
 PATHS = 2**15
 HORIZONS = (4, 32, 512)
@@ -84,15 +84,15 @@ def compare(
     exact: Sequence[ExactMoments],
 ) -> tuple[StatisticalTest, ...]:
     """Tests at each horizon where the tails are light enough, which the last must be."""
-    tests, kurtosis = [], kurtosis_bound(model)
-    light = light_tailed(model, iterate, tuple(each.steps for each in exact))
+    tests, horizons = [], tuple(each.steps for each in exact)
+    light, tails = light_tailed(model, iterate, horizons), tails_at(model, iterate, horizons)
     if not light[-1]:
         raise NotMeasurable("rare paths carry the moments, so a simulation cannot test them")
-    for snapshot, truth, testable in zip(snapshots, exact, light, strict=True):
+    for snapshot, truth, testable, tail in zip(snapshots, exact, light, tails, strict=True):
         samples = getattr(snapshot, iterate).samples
         subject = f"{_NAMES[iterate]} at T = {snapshot.steps}"
         if testable:
-            tests.append(second_moment_test(samples, getattr(truth, iterate), kurtosis, subject))
+            tests.append(second_moment_test(samples, getattr(truth, iterate), tail, subject))
     if iterate == "last":
         tests.append(mean_test(samples, truth.mean, truth.last, subject))
     return tuple(tests)

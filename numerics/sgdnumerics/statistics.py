@@ -7,13 +7,16 @@ Samples have a row for each replicate.
 
 import math
 from itertools import combinations
-from typing import get_args
+from typing import TypeAlias, get_args
 
 import numpy as np
 from scipy.special import logsumexp, ndtr
 
 from sgdnumerics.estimates import Estimate, NotMeasurable, StatisticalTest, Value
 from sgdnumerics.models import NoiseLaw
+
+Tails: TypeAlias = float | np.ndarray
+"""A bound on E y⁴/(E y²)² for every projection y of x, or else the tensor E[x⊗x⊗x⊗x]."""
 
 _BETS = 0.5 ** np.arange(1, 13)
 """Each gives a valid test, and their mean is nearly as strong as the best one."""
@@ -40,20 +43,33 @@ def noise_moment(law: NoiseLaw, order: int) -> float:
 NOISE_KURTOSIS = {law: noise_moment(law, 4) for law in get_args(NoiseLaw)}
 
 
-def square_p_value(count: int, mean: float, mean_square: float, kurtosis: float | None) -> float:
+def kurtosis_along(direction: np.ndarray, tails: Tails) -> float:
+    """A bound on E y⁴ for the projection y = directionᵀx, which has E y² = 1."""
+    if not isinstance(tails, np.ndarray):
+        return tails
+    sizes = abs(direction)
+    with np.errstate(all="ignore"):
+        rounding = _ROUNDING * (abs(tails) @ sizes @ sizes @ sizes @ sizes)
+        bound = float(tails @ direction @ direction @ direction @ direction + rounding)
+    underflows = sizes.max() > np.finfo(float).tiny ** -0.25
+    return math.inf if underflows or not math.isfinite(bound) else bound
+
+
+def square_p_value(count: int, mean: float, mean_square: float, kurtosis: float) -> float:
     """Whether Y = y² has mean 1, from the sample means of Y and Y², and a bound on E Y².
 
     An excess is judged by Fan's inequality, which needs no moments. A shortfall is judged by
-    Bennett's, which needs the bound, since rare paths could otherwise carry the mean. Without
-    one, twice the sample's variance stands in, and that is no longer a guarantee.
+    Bennett's, which needs the bound, since rare paths could otherwise carry the mean.
     """
     excess, spread = mean - 1, mean_square - 2 * mean + 1
     if not math.isfinite(spread):
         return 0.0
     if excess > 0:
         evidence = _mixed(count * (_BETS * excess + (np.log1p(-_BETS) + _BETS) * spread))
+    elif math.isinf(kurtosis):
+        evidence = 0.0
     else:
-        variance = max(kurtosis - 1, 2) if kurtosis else 2 * max(mean_square - mean**2, 2)
+        variance = max(kurtosis - 1, 2)
         ratio = -excess / variance
         evidence = count * variance * ((1 + ratio) * math.log1p(ratio) - ratio)
     return _two_sided(evidence)
@@ -90,17 +106,18 @@ def _directions(second_moment: Value) -> tuple[np.ndarray, np.ndarray]:
 
 
 def second_moment_test(
-    samples: np.ndarray, exact: Value, kurtosis: float | None = None, subject: str = "x"
+    samples: np.ndarray, exact: Value, tails: Tails, subject: str = "x"
 ) -> StatisticalTest:
-    """Whether E[x xᵀ] is ``exact``. ``kurtosis`` bounds E y⁴/(E y²)² for each projection y of x.
+    """Whether E[x xᵀ] is ``exact``.
 
-    For sums of independent symmetric noises it is at most 3 or their own, whichever is larger.
+    Sums of independent symmetric noises have a kurtosis of at most 3 or their own, if larger.
     """
     columns, p_values, ratios = _columns(samples), [], [1.0]
     directions, flat = _directions(exact)
     for direction in directions:
         squares = (direction @ columns) ** 2
         mean, mean_square = squares.mean(), squares @ squares / len(squares)
+        kurtosis = kurtosis_along(direction, tails)
         p_values.append(square_p_value(len(squares), mean, mean_square, kurtosis))
         ratios.append(mean)
     for direction in flat:  # Markov's inequality

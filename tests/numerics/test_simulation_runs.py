@@ -14,7 +14,8 @@ from sgdnumerics import links
 from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.exact import exact_moments
 from sgdnumerics.models import Component, HistoricalModel, History, RegressionModel, StepSize
-from sgdnumerics.simulation import TIME, Overflow, Process, process_of, simulate
+from sgdnumerics.simulation import TIME, Overflow, Process, generator, process_of, simulate, tracing
+from sgdnumerics.simulation.generator import Stream
 from sgdnumerics.statistics import second_moment_test
 
 x, v, z, noise, other = sympy.symbols("x v z noise other")
@@ -36,6 +37,7 @@ REGRESSION = RegressionModel(
     latent=[Component(0, 0.85)],
     step=StepSize(2.6, 1, 100),
 )
+REGRESSION_START = replace(REGRESSION, step=StepSize(0.05, 1))
 MODELS = {
     "gaussian": HISTORICAL,
     "laplace": replace(HISTORICAL, noise="laplace", history=History("polynomial", a=1.2, rho=0.8)),
@@ -43,6 +45,7 @@ MODELS = {
     "rademacher": replace(HISTORICAL, noise="rademacher", history=History("none")),
     "singular": replace(HISTORICAL, S=[[1, 2], [2, 4]], Q=[[1, 2], [2, 4]], C0=[[1, 2], [2, 4]]),
     "regression": REGRESSION,
+    "regression from its first step": REGRESSION_START,
     "uncorrected": replace(REGRESSION, corrected=False),
     "mixture": replace(
         REGRESSION,
@@ -77,6 +80,7 @@ def planted(model, replacements):
 
 FAULTS = {
     "a late step index": (HISTORICAL, lambda named: {TIME: TIME + 1}),
+    "a late step index in the regression": (REGRESSION_START, lambda named: {TIME: TIME + 1}),
     "reused noise": (HISTORICAL, lambda named: {named["w2"]: named["w0"]}),
     "V left out": (REGRESSION, lambda named: {named["w2"]: sympy.S.Zero}),
     "V drawn as U": (REGRESSION, lambda named: {named["w2"]: named["w1"]}),
@@ -86,6 +90,44 @@ FAULTS = {
 @pytest.mark.parametrize(("model", "fault"), FAULTS.values(), ids=FAULTS)
 def test_the_exact_moments_catch_a_planted_fault(model, fault):
     assert smallest_p_value(model, planted(model, fault)) < 1e-9
+
+
+@pytest.fixture
+def retraced():
+    """A fault in the engine must not meet, or leave, a program that was traced earlier."""
+    tracing.trace.cache_clear()
+    yield
+    tracing.trace.cache_clear()
+
+
+def stream_that_stands_still(monkeypatch):
+    word = Stream.word
+
+    def repeat(self):
+        before = self.state
+        result = word(self)
+        self.state = before
+        return result
+
+    monkeypatch.setattr(Stream, "word", repeat)
+
+
+def both_normals_of_a_pair_alike(monkeypatch):
+    pair = generator.normal_pair
+    monkeypatch.setattr(generator, "normal_pair", lambda *words: pair(*words)[:1] * 2)
+
+
+def schedule_read_a_step_late(monkeypatch):
+    table = tracing.Stage.table
+    monkeypatch.setattr(tracing.Stage, "table", lambda self, a, b: table(self, a + 1, b + 1))
+
+
+@pytest.mark.parametrize(
+    "plant", [stream_that_stands_still, both_normals_of_a_pair_alike, schedule_read_a_step_late]
+)
+def test_the_exact_moments_catch_a_fault_in_the_engine(plant, monkeypatch, retraced):
+    plant(monkeypatch)
+    assert smallest_p_value(HISTORICAL, process_of(HISTORICAL)) < 1e-9
 
 
 def test_the_exact_moments_catch_a_transposed_cross_covariance():

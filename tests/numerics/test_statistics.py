@@ -44,9 +44,20 @@ def test_calibration_on_simulated_models():
     rows = {row[:2]: row[2:] for row in BENCHMARK["rows"](seeds=30)}
     valid = {key: BENCHMARK["is_calibrated"](*counts) for key, counts in rows.items()}
     assert all(valid[key] for key in rows if key[1] != "z-test")
-    assert rows["regression", "moments"][0] == 30
-    assert not valid["regression, very heavy tails", "z-test"]
-    assert rows["regression, very heavy tails", "moments"][0] == 0
+    assert rows["regression", "last"][0] == rows["regression", "average"][0] == 30
+    for heavy in ("regression, very heavy tails", "heavy steps that the last iterate forgets"):
+        assert not valid[heavy, "z-test"]
+        assert rows[heavy, "average"][0] == 0
+
+
+def test_a_direction_that_rare_paths_carry_raises_no_alarm():
+    # The norm hardly varies, and half of E y² comes from one path in a million.
+    samples = np.column_stack([np.ones(2**15), np.resize([1e-3, -1e-3], 2**15)])
+    fourth = np.zeros((2,) * 4)
+    for index in np.ndindex(fourth.shape):
+        fourth[index] = {0: 1, 2: 2e-6, 4: 1e-6}.get(sum(index), 0)
+    assert second_moment_test(samples, np.diag([1, 2e-6]), fourth).p_value == 1
+    assert second_moment_test(samples, np.diag([1.1, 2e-6]), fourth).p_value < 1e-9
 
 
 @pytest.mark.parametrize(

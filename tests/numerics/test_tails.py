@@ -7,24 +7,26 @@ import sympy
 
 from sgdnumerics import TIME, Component, NotMeasurable, Process, RegressionModel, StepSize, links
 from sgdnumerics.exact import exact_moments
-from sgdnumerics.tails import kurtosis_bound, light_tailed, log10_variation
+from sgdnumerics.tails import kurtosis_bound, light_tailed, log10_variation, tails_at
 
 x, v, a, b, z = sympy.symbols("x v a b z")
 
 
 def test_a_linear_process_against_all_its_paths():
     update = {x: x + (a * x + v) / TIME + b, v: v / 2 - a * b * x}
-    process = Process(update, dict.fromkeys((a, b), "rademacher"), {x: 1 + a / 2}, [x - v / 3])
+    process = Process(update, dict.fromkeys((a, b), "rademacher"), {x: 1 + a / 2}, [x - v / 3, v])
     paths = []
     for first, *signs in itertools.product((-1, 1), repeat=7):
         states = [(1 + first / 2, 0)]
         for t, p, q in zip((1, 2, 3), signs[::2], signs[1::2], strict=True):
             y, w = states[-1]
             states.append((y + (p * y + w) / t + q, w / 2 - p * q * y))
-        paths.append([y - w / 3 for y, w in states])
-    for iterate, values in {"last": np.array(paths)[:, -1], "average": np.mean(paths, 1)}.items():
-        expected = math.log10(np.std(values**2) / np.mean(values**2))
+        paths.append([(y - w / 3, w) for y, w in states])
+    for iterate, y in {"last": np.array(paths)[:, -1], "average": np.mean(paths, 1)}.items():
+        expected = math.log10(max(np.std(y**2, axis=0) / np.mean(y**2, axis=0)))
         assert log10_variation(process, iterate, (4,)) == pytest.approx([expected], rel=1e-12)
+        fourth = np.einsum("ni,nj,nk,nl", y, y, y, y) / len(y)
+        np.testing.assert_allclose(tails_at(process, iterate, (4,)), [fourth], rtol=1e-12)
 
 
 @pytest.mark.parametrize("iterate", ["last", "average"])
@@ -35,6 +37,8 @@ def test_a_regression_against_the_same_update_as_a_process(iterate):
     process = Process({x: update}, dict.fromkeys((a, b), "gaussian"), {x: -1})
     found, expected = (log10_variation(each, iterate, (2, 9, 200)) for each in (model, process))
     assert found == pytest.approx(expected, rel=1e-9)
+    found, expected = (tails_at(each, iterate, (2, 9, 200)) for each in (model, process))
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
 
 
 def test_the_average_keeps_an_excursion_that_the_last_iterate_forgets():

@@ -12,6 +12,7 @@ from sgdnumerics.regression.recursions import (
     RegressionMoments,
     error_bar_is_trustworthy,
     exact_moments,
+    fourth_moments,
     log10_variation,
 )
 
@@ -22,6 +23,7 @@ __all__ = [
     "exact_moments",
     "expectation",
     "features_at",
+    "fourth_moments",
     "hessian",
     "log10_variation",
     "mean_field_root",

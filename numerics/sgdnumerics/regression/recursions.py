@@ -7,6 +7,8 @@ moments of each degree in e and in its sum carry their own power of two.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -55,33 +57,63 @@ def exact_moments(model: RegressionModel, horizons: Sequence[int]) -> list[Regre
     return [found[steps] for steps in horizons]
 
 
+@dataclass(frozen=True)
+class _Quartics:
+    """E‖x‖² is second · 2^second_exponent, and the tensor E[x⊗x⊗x⊗x] is fourth · 2^exponent."""
+
+    second: float
+    second_exponent: int
+    fourth: np.ndarray
+    exponent: int
+
+
+@lru_cache(maxsize=16)
+def _quartics(model: RegressionModel, horizons: tuple[int, ...], summed: bool) -> list[_Quartics]:
+    size = model.dimension
+    if size > MOST_FEATURES_FOR_VARIATION:
+        raise NotMeasurable(f"fourth moments need at most {MOST_FEATURES_FOR_VARIATION} features")
+    operator = step_operator(model, 4, with_sum=summed)
+    if max(horizons) > (most := _MOST_WORK_FOR_VARIATION // operator.matrix.nnz):
+        raise NotMeasurable(f"fourth moments stop at {most:,} steps at this size")
+    variables = range(size + 1, 2 * size + 1) if summed else range(size)
+    squares = [operator.position[tuple(sorted((i, i, size, size)))] for i in variables]
+    quartics = [operator.position[tuple(sorted(each))] for each in product(variables, repeat=4)]
+    # The sum s stops short of the current error, so it is read one step later.
+    times = [steps + summed for steps in horizons]
+    found = {
+        time: _Quartics(
+            values[squares].sum(),
+            int(exponents[squares[0]]),
+            values[quartics].reshape((size,) * 4),
+            int(exponents[quartics[0]]),
+        )
+        for time, values, exponents in _propagate(model, operator, times)
+    }
+    return [found[time] for time in times]
+
+
+def fourth_moments(
+    model: RegressionModel, horizons: Sequence[int], average: bool = False
+) -> list[np.ndarray]:
+    """The tensor E[x⊗x⊗x⊗x] for x = e_T or ē_T. It is not finite on overflow."""
+    found = zip(horizons, _quartics(model, tuple(horizons), average), strict=True)
+    with np.errstate(over="ignore"):
+        return [np.ldexp(x.fourth / float(t) ** (4 * average), x.exponent) for t, x in found]
+
+
 def log10_variation(
     model: RegressionModel, horizons: Sequence[int], average: bool = False
 ) -> list[float]:
     """log10 of the coefficient of variation of ‖e_T‖² or ‖ē_T‖², or −inf where it does not vary."""
-    size = model.dimension
-    if size > MOST_FEATURES_FOR_VARIATION:
-        raise NotMeasurable(f"fourth moments need at most {MOST_FEATURES_FOR_VARIATION} features")
-    operator = step_operator(model, 4, with_sum=average)
-    if operator.matrix.nnz * max(horizons) > _MOST_WORK_FOR_VARIATION:
-        most = _MOST_WORK_FOR_VARIATION // operator.matrix.nnz
-        raise NotMeasurable(f"fourth moments stop at {most:,} steps at this size")
-    # The sum s stops short of the current error, so it is read one step later.
-    later, variables = int(average), range(size + 1, 2 * size + 1) if average else range(size)
-    squares = [operator.position[tuple(sorted((i, i, size, size)))] for i in variables]
-    pairs = ((min(i, j), max(i, j)) for i in variables for j in variables)
-    quartics = [operator.position[i, i, j, j] for i, j in pairs]
-    found = dict.fromkeys(horizons, -math.inf)
-    for time, values, exponents in _propagate(model, operator, [t + later for t in horizons]):
-        steps = time - later
-        if steps > 1 and values[squares].sum() > 0 and values[quartics].sum() > 0:
-            second, fourth = (
-                math.log(values[each].sum()) + int(exponents[each[0]]) * math.log(2)
-                for each in (squares, quartics)
-            )
-            if (excess := fourth - 2 * second) > 0:
-                found[steps] = (excess + math.log(-math.expm1(-excess))) / math.log(100)
-    return [found[steps] for steps in horizons]
+    found = []
+    for steps, each in zip(horizons, _quartics(model, tuple(horizons), average), strict=True):
+        fourth, excess = np.einsum("iijj", each.fourth), 0.0
+        if steps > 1 and each.second > 0 and fourth > 0:
+            excess = math.log(fourth) - 2 * math.log(each.second)
+            excess += (each.exponent - 2 * each.second_exponent) * math.log(2)
+        log_variance = excess + math.log(-math.expm1(-excess)) if excess > 0 else -math.inf
+        found.append(log_variance / math.log(100))
+    return found
 
 
 def error_bar_is_trustworthy(log10_cv: float, replicates: int) -> bool:

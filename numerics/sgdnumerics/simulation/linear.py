@@ -153,8 +153,8 @@ def has_additive_noise(process: Process) -> bool:
         return False
 
 
-def squares_of(process: Process, totals: bool) -> Process:
-    """A linear process that observes the squares of a linear one's values, or of their totals.
+def products_of(process: Process, totals: bool) -> Process:
+    """A linear process that observes each product of two of a linear one's values, or totals.
 
     Its state holds each product of two states, so its second moments are the fourth moments.
     """
@@ -185,4 +185,5 @@ def squares_of(process: Process, totals: bool) -> Process:
     for (i, j), pair in pairs.items():
         update[pair] = times(update[state[i]], update[state[j]])
         start[pair] = start.get(state[i], 0) * start.get(state[j], 0)
-    return Process(update, dict(process.noise), start, [times(x, x) for x in observed])
+    products = [times(*pair) for pair in combinations_with_replacement(observed, 2)]
+    return Process(update, dict(process.noise), start, products)

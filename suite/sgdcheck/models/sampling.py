@@ -15,8 +15,8 @@ from sgdnumerics.exact import Iterate
 from sgdnumerics.models import HistoricalModel
 from sgdnumerics.simulation import Overflow, Process, SampleMoments, process_of
 from sgdnumerics.simulation.running import Device, Progress
-from sgdnumerics.statistics import bonferroni, square_p_value
-from sgdnumerics.tails import kurtosis_bound, light_tailed, log10_variation
+from sgdnumerics.statistics import Tails, bonferroni, kurtosis_along, square_p_value
+from sgdnumerics.tails import kurtosis_bound, light_tailed, log10_variation, tails_at
 
 DISAGREEMENT_LEVEL = 1e-9
 _SMALLEST_MSE = 1e-140
@@ -98,7 +98,7 @@ def simulate(
         warnings += [warning] if warning and warning not in warnings else []
         if trusted and not exact.reason and light_tailed(subject, iterate, (steps,))[0]:
             truth = getattr(exact, iterate) / scale
-            p_values += _p_values(sample, truth, kurtosis_bound(subject))
+            p_values += _p_values(sample, truth, tails_at(subject, iterate, (steps,))[0])
     p_value = bonferroni(p_values) if p_values else None
     return Simulated(
         steps,
@@ -141,12 +141,13 @@ def _trust(
     )
 
 
-def _p_values(sample: SampleMoments, truth: np.ndarray, kurtosis: float | None) -> list[float]:
+def _p_values(sample: SampleMoments, truth: np.ndarray, tails: Tails) -> list[float]:
     """Tests each coordinate's mean square."""
     expected, count, p_values = np.diag(truth), sample.count, []
     # Smaller entries are the exact recursion's own rounding, or have squares that underflow.
     for k in np.flatnonzero(expected > max(1e-10 * expected.max(), 1e-100)):
         mean, mean_square = sample.second[k, k], sample.squared_products[k, k] / count
         ratios = mean / expected[k], mean_square / expected[k] / expected[k]
+        kurtosis = kurtosis_along(np.eye(len(expected))[k] / expected[k] ** 0.5, tails)
         p_values.append(square_p_value(count, *ratios, kurtosis))
     return p_values
