@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeAlias
 
 import sympy as sp
@@ -10,6 +11,7 @@ from flint import arb, fmpq, fmpz_poly
 from sgdtheory.balls.functions import CONSTANTS, DEFINITIONS, FUNCTIONS
 from sgdtheory.balls.numbers import (
     UNKNOWN,
+    Foreign,
     Number,
     Undefined,
     as_integer,
@@ -131,7 +133,9 @@ def _function(node: sp.Basic, scope: Scope) -> Number:
     if type(node) in DEFINITIONS:
         return scope.value(DEFINITIONS[type(node)](*node.args))
     if type(node) not in FUNCTIONS:
-        raise NoMethod(f"{node} has no value in ball arithmetic")
+        if node.is_Atom:
+            raise NoMethod(f"{node} has no value in ball arithmetic")
+        raise Foreign(f"{type(node).__name__} has no value in ball arithmetic")
     arguments = [scope.value(argument) for argument in node.args]
     if not all(map(is_known, arguments)):
         return UNKNOWN
@@ -182,15 +186,23 @@ def _recursion(node: Recursion, scope: Scope) -> Number:
     return value
 
 
+_unfolded = lru_cache(maxsize=1000)(unfold)
+
+
+@lru_cache(maxsize=1000)
+def _differentiated(function: sp.Expr, orders: sp.Tuple) -> sp.Expr:
+    return function.diff(*orders)
+
+
 def _derivative(node: sp.Derivative, scope: Scope) -> Number:
-    function = unfold(node.expr)
+    function = _unfolded(node.expr)
     if not is_known(scope.value(function)):
         return UNKNOWN
     if function.has(sp.Integral, sp.oo, sp.Piecewise, sp.floor, sp.ceiling, sp.Min, sp.Max):
         raise NoMethod("the function is not known to be smooth")
     if any(not sign_of(scope.value(kink.args[0])) for kink in function.atoms(sp.Abs, sp.sign)):
         return UNKNOWN
-    formula = function.diff(*node.variable_count)
+    formula = _differentiated(function, node.variable_count)
     if formula.has(sp.Derivative):
         raise NoMethod("the derivative has no formula")
     try:

@@ -19,6 +19,10 @@ class Undefined(NoMethod):
     """The expression certainly has no real value: 0/0, log(-1), a divergent integral."""
 
 
+class Foreign(NoMethod):
+    """The expression has a part that ball arithmetic cannot evaluate at any point."""
+
+
 def exact_bits() -> int:
     """The size up to which a rational is kept exact. It grows with the working precision."""
     return 4096 + 16 * ctx.prec

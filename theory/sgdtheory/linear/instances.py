@@ -1,7 +1,7 @@
 """The value of an expression when its vectors and matrices are written out."""
 
 from collections import ChainMap
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add, mul
 from typing import Any, TypeAlias
 
@@ -32,6 +32,8 @@ LONGEST_RANGE = 2000
 
 Values: TypeAlias = ChainMap[sp.Basic, sp.Basic]
 
+_has_matrices = lru_cache(maxsize=20_000)(has_matrices)
+
 
 def at_point(expression: sp.Basic, point: Point) -> sp.Basic:
     """Put the point's values in, and carry out the linear algebra.
@@ -50,7 +52,7 @@ def at_point(expression: sp.Basic, point: Point) -> sp.Basic:
 
 
 def _explicit(value: sp.Basic) -> sp.Basic:
-    if isinstance(value, sp.MatrixBase | list):
+    if isinstance(value, sp.MatrixBase | list) and not isinstance(value, sp.ImmutableMatrix):
         return sp.ImmutableMatrix(value)
     return sp.sympify(value, strict=True)
 
@@ -60,7 +62,7 @@ def _value(node: sp.Basic, point: Values) -> sp.Basic:
         return point[node]
     if isinstance(node, Named):
         return _value(node.definition, point)
-    if not has_matrices(node):
+    if not _has_matrices(node):
         return _scalar(node, point)
     if isinstance(node, Term | sp.MatrixSymbol):
         return _looked_up(node, point)
@@ -73,8 +75,13 @@ def _value(node: sp.Basic, point: Values) -> sp.Basic:
         return node.applyfunc(lambda entry: _value(entry, point))
     if isinstance(node, Boolean):
         return _condition(node, point)
-    operation = _OPERATIONS.get(type(node), node.func)
-    return operation(*(_value(argument, point) for argument in node.args))
+    return _applied(node.func, *(_value(argument, point) for argument in node.args))
+
+
+@lru_cache(maxsize=20_000)
+def _applied(kind: type, *arguments: sp.Basic) -> sp.Basic:
+    """Remembered, since a search meets the same few small matrices again and again."""
+    return _OPERATIONS.get(kind, kind)(*arguments)
 
 
 def _scalar(node: sp.Basic, point: Values) -> sp.Basic:
@@ -169,6 +176,7 @@ def _vanishes(matrix: sp.ImmutableMatrix) -> Boolean:
     return sp.And(*(_related(sp.expand(entry), sp.S.Zero, "==") for entry in matrix))
 
 
+@lru_cache(maxsize=5000)
 def matrix_condition(difference: sp.ImmutableMatrix, relation: str) -> Boolean:
     """The scalar conditions for ``difference`` to stand in ``relation`` to the zero matrix."""
     if relation == "==":

@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq
 from sympy.core.function import AppliedUndef
 
 from sgdtheory import balls
+from sgdtheory.balls.numbers import Foreign
 from sgdtheory.balls.series import LONG
 from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.linear.instances import at_point, matrix_condition
@@ -114,6 +115,9 @@ class Hunt:
                 left, right = (_enclosed(side, rough) for side in self.sides)
             except balls.Undefined:
                 return -1
+            except Foreign:
+                self.work = 0
+                return math.inf
             except NoMethod:
                 return math.inf
             return _relative_room(left, right, self.statement.relation)

@@ -1,18 +1,22 @@
 """Plain, varied points that meet some hypotheses."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import count, islice, tee
 from random import Random
 
 import sympy as sp
+from flint import fmpq_mat
 from sympy.core.function import AppliedUndef
 
+from sgdtheory.balls.numbers import to_sympy
 from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Setting, Symmetric
 from sgdtheory.linear.instances import matrix_hypothesis_holds
-from sgdtheory.linear.notation import Term, has_matrices
+from sgdtheory.linear.notation import Fixed, MatrixMean, Term, has_matrices
+from sgdtheory.notation import Mean, Named
 from sgdtheory.proofs import Goal
 from sgdtheory.region import Region, holds_at
 from sgdtheory.statements import Asymptotic
@@ -58,16 +62,21 @@ class Space:
 
 def truth_at(condition: sp.Basic, point: Point) -> bool | None:
     """Whether a hypothesis of any kind is met. It is not where it is undefined."""
+    if isinstance(condition, Fixed):
+        return True
     names = _unknowns(condition)
-    # A matrix that the hypothesis does not name still fixes the dimension.
-    read = (item for item in point.items() if item[0] in names or DIMENSION in names)
+    # Terms and means have values too, and a matrix that is not named may fix the dimension.
+    read = point.items() if names is None else ((x, point[x]) for x in names if x in point)
     return _truth(condition, frozenset(read))
 
 
 @lru_cache(maxsize=1000)
-def _unknowns(condition: sp.Basic) -> set[sp.Basic]:
-    sized = {DIMENSION} if has_matrices(condition) or condition.has(AppliedUndef) else set()
-    return condition.free_symbols | sized
+def _unknowns(condition: sp.Basic) -> set[sp.Basic] | None:
+    """The symbols whose values alone decide the condition, if they do."""
+    names = condition.free_symbols
+    sized = DIMENSION in names or has_matrices(condition)
+    unsized = sized and not any(name.is_Matrix and name.rows == DIMENSION for name in names)
+    return None if unsized or condition.has(AppliedUndef, Term, Mean, MatrixMean, Named) else names
 
 
 @lru_cache(maxsize=20_000)
@@ -77,17 +86,24 @@ def _truth(condition: sp.Basic, values: frozenset[tuple[sp.Basic, sp.Basic]]) ->
     return holds_at(condition, dict(values))
 
 
-def admissible_points(goal: Goal, count: int) -> list[Point]:
-    """Up to ``count`` distinct points, the same on every call.
+def admissible_points(goal: Goal, most: int) -> list[Point]:
+    """Up to ``most`` distinct points, the same on every call.
 
     Hypotheses in words or on sequences cannot be tested at a point, and are left aside.
     """
-    return list(points_of(Space.of(goal), count))
+    return list(points_of(Space.of(goal), most))
 
 
 @lru_cache(maxsize=1000)
-def points_of(space: Space, count: int) -> tuple[Point, ...]:
-    return tuple(islice(distinct(_walk(space, _DRAWS * count)), count))
+def points_of(space: Space, most: int) -> tuple[Point, ...]:
+    draws = islice(copy(_shared_walk(space)), _DRAWS * most)
+    return tuple(islice(distinct(point for point in draws if point is not None), most))
+
+
+@lru_cache(maxsize=200)
+def _shared_walk(space: Space) -> Iterator[Point | None]:
+    """A copy of this replays the steps taken so far, and then takes more."""
+    return tee(_walk(space), 1)[0]
 
 
 def completed(space: Space, hint: Point) -> Point | None:
@@ -110,20 +126,23 @@ def distinct(points: Iterable[Point]) -> Iterator[Point]:
             yield point
 
 
-def _walk(space: Space, steps: int) -> Iterator[Point]:
-    """Move each coordinate in turn, so that a thin region is explored as well as a box."""
+def _walk(space: Space) -> Iterator[Point | None]:
+    """Move each coordinate in turn, which explores even a thin region. None is a rejected draw."""
     random = Random(0)
     plain = [each for each in space.conditions if not has_matrices(each) and not each.has(ForAll)]
     scalar_space = Space(tuple(space.scalars), tuple(plain))
     scalars = _start(scalar_space)
-    for step in range(steps if scalars is not None and space.unknowns else scalars is not None):
-        assert scalars is not None
+    if scalars is None:
+        return
+    forms = ((each, _form(each, space, 2)[2]) for each in space.unknowns if each.is_Matrix)
+    built_in = [kind(each) for each, kind in forms if kind is not None]
+    tested = Space(space.unknowns, tuple(c for c in space.conditions if c not in built_in))
+    for step in count() if space.unknowns else [0]:
         size = 2 + (step % 4 == 3)
         matrices = {
             each: _matrix(each, space, size, random) for each in space.unknowns if each.is_Matrix
         }
-        if space.contains(point := {**scalars, **matrices}):
-            yield point
+        yield point if tested.contains(point := {**scalars, **matrices}) else None
         scalars = _moved(scalar_space, scalars, random)
 
 
@@ -183,11 +202,26 @@ def retied(point: Point, moved: sp.Symbol, ties: list[sp.Eq]) -> Point:
 
 
 def _matrix(symbol: sp.MatrixSymbol, space: Space, size: int, random: Random) -> sp.Basic:
-    shape = [int(length.xreplace({DIMENSION: sp.Integer(size)})) for length in symbol.shape]
-    entries = sp.ImmutableMatrix(*shape, lambda *_: random.choice((-2, -1, 0, 1, 1, 2, 3)))
-    scale = random.choice((1, 1, sp.S.Half, sp.Rational(1, 8)))
-    if PositiveDefinite(symbol) in space.conditions:
-        return scale * (entries * entries.T + sp.ImmutableMatrix.eye(shape[0]))
-    if PositiveSemidefinite(symbol) in space.conditions:
-        return scale * entries * entries.T
-    return scale * (entries + entries.T if Symmetric(symbol) in space.conditions else entries)
+    rows, columns, kind = _form(symbol, space, size)
+    entries = tuple(random.choice((-2, -1, 0, 1, 1, 2, 3)) for _ in range(rows * columns))
+    return _built(rows, entries, random.choice((1, 1, 2, 8)), kind)
+
+
+@lru_cache(maxsize=5000)
+def _form(symbol: sp.MatrixSymbol, space: Space, size: int) -> tuple[int, int, type | None]:
+    rows, columns = (int(length.xreplace({DIMENSION: sp.Integer(size)})) for length in symbol.shape)
+    kinds = (PositiveDefinite, PositiveSemidefinite, Symmetric)
+    return rows, columns, next((kind for kind in kinds if kind(symbol) in space.conditions), None)
+
+
+@lru_cache(maxsize=5000)
+def _built(rows: int, entries: tuple[int, ...], divisor: int, kind: type | None) -> sp.Basic:
+    matrix = fmpq_mat(rows, len(entries) // rows, entries)
+    if kind is Symmetric:
+        matrix += matrix.transpose()
+    elif kind is not None:
+        matrix *= matrix.transpose()
+        for row in range(rows if kind is PositiveDefinite else 0):
+            matrix[row, row] += 1
+    values = [to_sympy(entry / divisor) for entry in matrix.entries()]
+    return sp.ImmutableMatrix(rows, matrix.ncols(), values)
