@@ -66,7 +66,9 @@ def derive(task: Task) -> Steps | None:
         return None
     if not task.gap.has(*INDEXED, AppliedUndef, sp.gamma) and task.nesting:
         return _by_calculus(task)
-    for method in (_termwise, _by_induction, _from_infinity, _by_integral):
+    # An identity rarely holds term by term without the normal form showing it.
+    direct = (_by_induction, _termwise) if task.operator == "==" else (_termwise, _by_induction)
+    for method in (*direct, _from_infinity, _by_integral):
         with suppress(NoMethod):
             if (steps := method(task)) is not None:
                 return steps

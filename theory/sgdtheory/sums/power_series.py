@@ -76,6 +76,8 @@ def power_series(series: Range, regime: Regime) -> sp.Expr | None:
         return power_series(moved, regime)
     k = series.index
     ratio, rest = split_geometric(series.body, k)
+    if _is_beyond_the_table(rest, k):
+        return None
     for entry, shift in ((entry, shift) for shift in _SHIFTS for entry in _TABLE):
         weight = _quotient(rest.subs(k, k - shift), entry.coefficient(k))
         if not weight.is_polynomial(k):
@@ -90,6 +92,12 @@ def power_series(series: Range, regime: Regime) -> sp.Expr | None:
         total = _from(replace(formal, first=sp.Integer(start)), entry.first - shift, total)
         return None if total is None else _from(series, start, total)
     return None
+
+
+def _is_beyond_the_table(term: sp.Expr, k: sp.Symbol) -> bool:
+    """No entry has a root of k or a parameter in a factorial, which SymPy is slow to see."""
+    roots = (x.base.has(k) and not x.exp.is_Integer for x in term.atoms(sp.Pow))
+    return any(roots) or any(x.free_symbols > {k} for x in term.atoms(sp.gamma, sp.factorial))
 
 
 def _quotient(term: sp.Expr, coefficient: sp.Expr) -> sp.Expr:

@@ -14,7 +14,7 @@ from sgdtheory.proofs import NoMethod
 from sgdtheory.rates import formulas, indexed, limits
 from sgdtheory.rates.regimes import WHOLE, Regime, Unknown
 from sgdtheory.rates.scales import is_zero
-from sgdtheory.sums.normal_form import MAX_WRITTEN_OUT, separate
+from sgdtheory.sums.normal_form import MAX_WRITTEN_OUT, outermost, separate
 from sgdtheory.sums.power_series import binomial_sum, fourier_series, power_series, split_geometric
 from sgdtheory.sums.quotients import tidy
 from sgdtheory.sums.ranges import Range
@@ -84,7 +84,8 @@ def _term_by_term(series: Range, regime: Regime) -> sp.Expr | None:
 
 def _tabulated(series: Range, regime: Regime) -> sp.Expr | None:
     k = series.index
-    if not series.inside(regime.region).defines(series.body):
+    nested = any(node.has(k) for node in outermost(series.body))
+    if nested or not series.inside(regime.region).defines(series.body):
         return None
     ratio, rest = split_geometric(series.body, k)
     if ratio == 1 and rest.is_rational_function(k):

@@ -2,15 +2,17 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
+from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.history.examples_notation import CUMULATIVE, LARGE_GAIN, SINGLE_STEP, c
+from sgdcheck.papers.history.limit_law import sandwich
 from sgdcheck.papers.history.notation import H, Q, S
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.hypotheses import PositiveDefinite, PositiveSemidefinite
 from sgdtheory.linear.notation import ZERO_MATRIX
 from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.provers.solver import by_solver
 from sgdtheory.statements import Above, AtMost, Below
 from sgdtheory.symbols import reals
 
@@ -24,7 +26,11 @@ _MATRICES = grid(*_PAIRS, H=[[[2, 1], [1, 3]]], S=[[[2, -1], [-1, 1]]], Q=[[[1, 
 
 
 def _covariance(gain: sp.Symbol) -> sp.MatrixExpr:
-    return H**-1 * (S + CUMULATIVE.subs(c, gain) * Q) * (H**-1).T
+    return sandwich(S + CUMULATIVE.subs(c, gain) * Q)
+
+
+def _trace(gain: sp.Symbol) -> sp.Expr:
+    return sp.Trace(sandwich(S)) + CUMULATIVE.subs(c, gain) * sp.Trace(sandwich(Q))
 
 
 decreasing = Claim(
@@ -54,12 +60,19 @@ ordered = Claim(
     at=_MATRICES,
     source=Stated(PLACE),
 )
+INERTIA = Cited(
+    "Sylvester's law of inertia",
+    "Horn and Johnson, Matrix Analysis (2013)",
+    Above(sp.Trace(sandwich(Q)), 0),
+    [PositiveDefinite(H), PositiveSemidefinite(Q), sp.Ne(Q, ZERO_MATRIX)],
+)
 trace = Claim(
     "history.gain.trace",
     "It lowers the trace strictly, unless Q = 0",
-    says=Below(sp.Trace(_covariance(larger)), sp.Trace(_covariance(c))),
+    says=Below(_trace(larger), _trace(c)),
     given=[*ordered.given, sp.Ne(Q, ZERO_MATRIX)],
-    proof=by_matrix_algebra,
+    proof=by_solver,
+    rests_on=[INERTIA],
     at=_MATRICES,
     source=Stated(PLACE),
 )

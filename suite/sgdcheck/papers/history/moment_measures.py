@@ -56,7 +56,7 @@ def _scaled_variances(c: Any, q: Any = 1, d: Any = 0) -> list[float]:
 
 
 def single_step(c: Any, q: Any = 1, d: Any = 0) -> Estimate:
-    """The limit of t·E[b_t²], with Var ε = q and b_0 = d. Without a power to go by, it is fitted."""
+    """The limit of t·E[b_t²], with Var ε = q and b_0 = d."""
     powers = power_ladder([1], [0, 2 * c - 1]) if 2 * c > 1 else None
     return extrapolate(_HORIZONS, _scaled_variances(c, q, d), powers)
 

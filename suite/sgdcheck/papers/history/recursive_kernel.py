@@ -1,9 +1,11 @@
 """The total weight of each innovation in the sum of the recursive averages."""
 
+from functools import partial
+
 import sympy as sp
 
 from sgdcheck.claims import Added, Claim, Role, Stated
-from sgdcheck.grids import grid
+from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import moment_measures
 from sgdcheck.papers.history import weight_measures as measures
 from sgdcheck.papers.history.examples_notation import (
@@ -21,12 +23,14 @@ from sgdcheck.papers.history.examples_notation import (
     mean_total,
     x,
 )
-from sgdcheck.papers.history.notation import T, s
+from sgdcheck.papers.history.notation import T, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import retained, total_weight, variance, weight
 from sgdtheory.notation import Largest
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.induction import by_induction
+from sgdtheory.provers.integral_test import by_integral_test
+from sgdtheory.provers.integration import by_integration
 from sgdtheory.statements import AtMost, BigO, Equal, TendsTo
 
 THEOREM = EXAMPLES
@@ -34,6 +38,8 @@ PLACE = "Cumulative kernel and boundary control"
 
 k = total_weight(T, s)
 _IN_RANGE = [s >= 1, s <= T]
+_RUNNING = sp.Sum(1 / t, (t, s, T))
+_UNIT_GAIN = [point(c=1, s=1, T=1), *grid(c=[1], s=[1, 3], T=[12])]
 
 convergence = Claim(
     "history.rec-kernel",
@@ -55,12 +61,23 @@ power_envelope = Claim(
     at=grid(c=["0.51", "0.75"]),
     source=Stated(PLACE, "eq:recursive_kernel_envelope"),
 )
+unit_gain = Claim(
+    "history.rec-env.running",
+    "At c = 1 they are those of the running average",
+    says=Equal(k, _RUNNING),
+    given=[sp.Eq(c, 1), *_IN_RANGE],
+    proof=by_induction,
+    at=_UNIT_GAIN,
+    source=Stated(PLACE),
+)
 log_envelope = Claim(
     "history.rec-env.log",
-    "For c = 1 the constant of the envelope is 1",
-    says=AtMost(abs(k), 1 + sp.log(T / s)),
-    given=[sp.Eq(c, 1), *_IN_RANGE],
-    at=grid(c=[1], s=[1, 3], T=[3, 12]) + grid(c=[1], s=[1], T=[1]),
+    "These are positive, and their envelope has the constant 1",
+    says=AtMost(_RUNNING, 1 + sp.log(T / s)),
+    given=_IN_RANGE,
+    proof=partial(by_integral_test, prover=by_integration),
+    rests_on=[unit_gain],
+    at=_UNIT_GAIN,
     source=Stated(PLACE, "eq:recursive_kernel_envelope"),
 )
 flat_envelope = Claim(

@@ -17,7 +17,7 @@ from sgdcheck.papers.history.examples_notation import (
 from sgdcheck.papers.history.notation import Q, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import retained, variance, weight
-from sgdtheory.hypotheses import ForAll, Setting
+from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import ZERO_VECTOR, Fixed, MatrixMean, MatrixSum
 from sgdtheory.notation import Largest
 from sgdtheory.provers.asymptotics import by_rates
@@ -33,7 +33,6 @@ b = MatrixSum(weight(t, s) * one_step.epsilon(s), (s, 1, t)) + retained(t, 0) * 
 along_a_direction = variance(t) * q + retained(t, 0) ** 2 * d**2
 
 CENTRED = ForAll(s, s >= 1, sp.Eq(MatrixMean(one_step.epsilon(s)), ZERO_VECTOR))
-DIRECTION = Setting("along any one direction, q is the variance of an innovation and d the start")
 
 moment = Claim(
     "history.rec-step.moment",
@@ -85,9 +84,9 @@ constant = Claim(
 )
 covariance = Claim(
     "history.rec-step.covariance",
-    "The limit of t·E[b_t b_tᵀ] forgets the start",
+    "The limit of t·E[b_t b_tᵀ] along any direction, in which Q is q and b_0 is d",
     says=TendsTo(t * along_a_direction, SINGLE_STEP * q, t),
-    given=[LARGE_GAIN, DIRECTION],
+    given=[LARGE_GAIN],
     proof=by_rates,
     rests_on=[moment],
     measure=moment_measures.single_step,
@@ -96,9 +95,9 @@ covariance = Claim(
 )
 bounded = Claim(
     "history.rec-step.bounded",
-    "The error condition holds with β = 1",
+    "So E‖b_t‖² = O(1/t): the error condition holds with β = 1",
     says=BigO(along_a_direction, 1 / t, t),
-    given=[LARGE_GAIN, DIRECTION],
+    given=[LARGE_GAIN],
     proof=by_rates,
     rests_on=[moment],
     measure=moment_measures.single_step_rate,
