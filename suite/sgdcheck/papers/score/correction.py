@@ -69,7 +69,10 @@ gaussian_tails = Claim(
     "A Gaussian vector is sub-Gaussian, whether or not Ω is singular",
     says=AtMost(sub_gaussian(C).lhs, 2),
     given=[DRAWS, K > 0, relation(4 * Mean(Norm(C) ** 2), "<=", K**2)],
-    proof=Cited("The moment generating function of a Gaussian quadratic form", "Fernique, 1970"),
+    proof=Cited(
+        "The moment generating function of a Gaussian quadratic form",
+        "Mathai and Provost, Quadratic Forms in Random Variables (1992)",
+    ),
     measure=lambda K, omega: measures.over_noise(lambda c: np.exp(abs(c / float(K)) ** 2), omega),
     at=[point(K=3, omega=1), point(K=1, omega="0.3")],
     source=Stated(PLACE),
@@ -110,7 +113,7 @@ exchange = Claim(
         MatrixIntegral(PartialMean(turned, C), FULL_TURN),
     ),
     given=[ENTIRE, DRAWS, *ENVELOPE],
-    proof=Cited("Fubini's theorem", "Billingsley, Probability and Measure, Section 18"),
+    proof=Cited("Fubini's theorem", "Billingsley, Probability and Measure (1995)"),
     rests_on=[envelope, gaussian_tails, exponential_moments],
     measure=lambda score, centre, omega: {
         exchange.says.quantity: measures.over_noise(
@@ -152,7 +155,7 @@ same_law = Claim(
     given=[ENTIRE, DRAWS, *ENVELOPE],
     proof=Cited(
         "A centred Gaussian law is fixed by its covariance",
-        "Billingsley, Probability and Measure, Section 29",
+        "Billingsley, Probability and Measure (1995)",
     ),
     rests_on=[rotation],
     measure=lambda score, centre, omega, phi: {
@@ -168,7 +171,7 @@ circle_mean = Claim(
     "The mean of an entire score over a circle is its value at the centre",
     says=Equal(MatrixIntegral(turned, FULL_TURN), 2 * sp.pi * g(z)),
     given=[ENTIRE],
-    proof=Cited("Cauchy's mean-value formula", "Ahlfors, Complex Analysis, Chapter 4"),
+    proof=Cited("Cauchy's mean-value formula", "Ahlfors, Complex Analysis (1979)"),
     measure=lambda score, centre: {
         MatrixIntegral(turned, FULL_TURN): measures.computed(
             measures.circle_integral(score, centre, 0.6 - 0.8j)
@@ -213,7 +216,7 @@ unbiased = Claim(
 
 TOWER = (
     "The tower property, for independent Z and C",
-    "Billingsley, Probability and Measure, Section 34",
+    "Billingsley, Probability and Measure (1995)",
 )
 
 conditional_mean = Claim(

@@ -57,9 +57,7 @@ logistic_bias = Claim(
         * sp.Sum(pole(k) ** 2 / distance * sp.exp(-distance / (2 * omega**2)), (k, 0, sp.oo)),
     ),
     given=[theta > 0, omega > 0],
-    proof=Cited(
-        "The residue theorem, on each circle about z", "Ahlfors, Complex Analysis, Chapter 4"
-    ),
+    proof=Cited("The residue theorem, on each circle about z", "Ahlfors, Complex Analysis (1979)"),
     measure=measures.logistic_mean,
     at=LOGISTIC_POINTS,
     source=PLACE,

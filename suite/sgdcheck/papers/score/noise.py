@@ -248,7 +248,7 @@ finite_bracket = Claim(
     says=Below(C_r, sp.oo),
     given=[*SUB_GAUSSIAN, a >= 0, r >= 2],
     proof=Cited(
-        "Minkowski's and Hölder's inequalities", "Billingsley, Probability and Measure, Section 19"
+        "Minkowski's and Hölder's inequalities", "Billingsley, Probability and Measure (1995)"
     ),
     rests_on=[correction.gaussian_tails, correction.exponential_moments],
     measure=lambda a, sd, omega, r: measures.bracket_power(a, sd, omega, r),
@@ -262,7 +262,7 @@ by_gradient = Claim(
     "score.highmom.gradient",
     "Its factor M^r is controlled by the gradient",
     says=AtMost(M**r, (A + B * slope**2) ** (r / 2)),
-    given=[M > 0, A + B * slope**2 >= M**2, r >= 2],
+    given=[M >= 0, A + B * slope**2 >= M**2, r >= 2],
     proof=by_inequalities,
     at=grid(
         point(M=2, A=3, B="0.25", **{"‖∇F‖": 2}),
@@ -276,7 +276,7 @@ along_paths = Claim(
     "score.highmom.path",
     "A convergent path stays within some distance R of θ*, where that bound is a constant",
     says=AtMost((A + B * slope**2) ** (r / 2), (A + B * L**2 * R**2) ** (r / 2)),
-    given=[A > 0, B >= 0, L > 0, slope >= 0, slope <= L * distance, distance <= R, r >= 2],
+    given=[A >= 0, B >= 0, L > 0, slope >= 0, slope <= L * distance, distance <= R, r >= 2],
     proof=by_inequalities,
     at=grid(point(A=1, B=2, L=3, **{"‖∇F‖": "0.6", "‖e‖": "0.2"}), R=["0.2", 4], r=["2.5"]),
     source=Stated(PLACE, "eq:higher_noise_moments+1"),

@@ -126,7 +126,7 @@ definite = Claim(
     "So H is positive definite",
     says=Above(MatrixMean(psi * psi.T), sp.ZeroMatrix(3, 3)),
     given=[Setting("ψ holds the features of Z, whose density is positive everywhere")],
-    proof=Cited("Gram's criterion", "Horn and Johnson, Matrix Analysis, Section 7.2"),
+    proof=Cited("Gram's criterion", "Horn and Johnson, Matrix Analysis (2013)"),
     rests_on=[independent],
     measure=measures.hessian,
     at=grid(law=list(measures.LAWS)),

@@ -53,15 +53,16 @@ def correction(seed: int, effort: float) -> list[Panel]:
     curves = [
         each for name, model in models.items() for each in mse_series(name, model, seed, effort)
     ]
+    true = float(stand_in.TRUTH[2])
     third = [
         Series(
             name,
             EXACT,
-            [0.25 + each.mean[2] for each in sgdnumerics.regression.exact_moments(model, EXACT)],
+            [true + each.mean[2] for each in sgdnumerics.regression.exact_moments(model, EXACT)],
         )
         for name, model in models.items()
     ]
-    truth = Series("true value", [EXACT[0], EXACT[-1]], [0.25, 0.25])
+    truth = Series("true value", [EXACT[0], EXACT[-1]], [true, true])
     return [
         mse_panel(curves),
         Panel("iterates T", "mean coefficient of z²", [*third, truth], log_x=True),

@@ -25,6 +25,7 @@ from sgdtheory.linear.notation import (
     vector_sequences,
 )
 from sgdtheory.notation import Recursion
+from sgdtheory.proofs import unproved
 from sgdtheory.provers.gaussian import by_exact_values, by_gaussian_moments
 from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.statements import Above, Below, Equal, TendsTo
@@ -68,6 +69,7 @@ limits = [
         f"The limiting covariance of the {title} holds under multiplicative noise",
         says=TendsTo(quantity, covariance, t),
         given=[STAND_IN],
+        proof=unproved("a proof would need uniform integrability beside the limit law"),
         measure=lambda seed, effort, name=name, quantity=quantity: {
             quantity: measures.limit_covariance(name, seed, effort),
             H: measures.hessian(),
@@ -199,6 +201,7 @@ noise_series = Claim(
             "derivative in z of the score at θ* and fixed Y"
         )
     ],
+    proof=unproved("a proof would need the score's Taylor series to be integrated term by term"),
     measure=series_terms,
     at=[point(m=0, s="0.85", omega="0.3", tau="0.5"), point(m="0.4", s=1, omega="0.6", tau=2)],
     source=PLACE,
