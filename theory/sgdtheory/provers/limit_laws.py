@@ -8,7 +8,7 @@ import sympy as sp
 
 from sgdtheory.conditions import relation
 from sgdtheory.hypotheses import ForAll, Holds, Setting
-from sgdtheory.linear.notation import is_matrix
+from sgdtheory.linear.notation import has_matrices, is_matrix
 from sgdtheory.notation import Mean, Norm, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.asymptotics import by_rates
@@ -209,6 +209,11 @@ def by_theorem(goal: Goal) -> Outcome:
 
 @lru_cache(maxsize=256)
 def _checks(hypotheses: tuple[sp.Basic, ...], goal: Goal) -> tuple[Step, ...]:
+    stated = Region(goal.given)
+    # Lemmas add only comparisons of numbers, and weighing them all is slow.
+    for hypothesis in (each for each in hypotheses if not isinstance(each, Holds)):
+        if has_matrices(hypothesis) and not stated.implies(hypothesis):
+            raise NoMethod(f"the theorem's hypothesis {hypothesis} was not shown to hold")
     region, steps = Region.of(goal), []
     if not region.has_points():
         raise NoMethod("no point was found that meets the hypotheses")

@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
-from sgdtheory.conditions import relation
-from sgdtheory.linear.notation import MatrixMean, is_matrix
+from sgdtheory.conditions import conjuncts, relation
+from sgdtheory.linear.notation import MatrixMean, Term, is_matrix
 from sgdtheory.notation import Mean, Norm, Recursion, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.limit_laws import far_out
 from sgdtheory.provers.rules import Rule, inside, rules_of
 from sgdtheory.region import Region
-from sgdtheory.statements import Equal
+from sgdtheory.statements import Equal, Statement
 from sgdtheory.sums.normal_form import normal_form, step_back
 from sgdtheory.sums.quotients import tidy
 from sgdtheory.sums.ranges import Range
@@ -24,16 +25,19 @@ _REWRITABLE = (sp.Sum, sp.Function, Recursion, Mean, MatrixMean, Norm)
 
 
 def after_rewriting(finish: Prover) -> Prover:
-    """Replace the left side of each known equation by its right, and hand the rest to ``finish``."""
+    """Replace the left side of each known equation by its right, then call ``finish``.
+
+    Every lemma that is an equation must find a use.
+    """
 
     def prover(goal: Goal) -> Outcome:
         region = _inhabited(far_out(goal).given)
         rewriter = _Rewriter(rules_of(goal, region))
         statement = goal.statement.map(lambda side: rewriter.thoroughly(unfold(side), region))
-        if not rewriter.used:
-            return Open("no known equation applies")
         rest = tuple(each for each in goal.lemmas if each.statement not in rewriter.used)
-        outcome = attempt(finish, Goal(statement, goal.given, rest))
+        if any(isinstance(each.statement, Equal) for each in rest):
+            return Open("a lemma's equation was not shown to apply")
+        outcome = attempt(finish, Goal(statement, _relevant(goal.given, statement), rest))
         if not isinstance(outcome, Proof):
             # Values that break what is left need not meet the equations that were spent.
             return outcome if isinstance(outcome, Open) else Open("the rewritten statement fails")
@@ -68,13 +72,31 @@ def by_recurrence(index: sp.Symbol) -> Prover:
         if tidy(form(rewriter.rewritten(tidy(later), region))) != 0:
             return Open("one more term was not shown to keep the identity")
         text = (
-            f"Induct on {index}. At {index} = 1 the sides agree. At {index} + 1, take the last term "
-            "off every sum, product and recursion, and multiply out."
+            f"Induct on {index}. At {index} = 1 the sides agree. At {index} + 1, take the last "
+            "term off every sum, product and recursion, and multiply out."
         )
         ending = Step("The two sides are then the same. So", goal.statement)
         return Proof((Step(text), *rewriter.steps(), ending))
 
     return prover
+
+
+def by_multiplying_out(goal: Goal) -> Outcome:
+    """An identity whose sides agree once their sums are distributed: a quick ``finish``."""
+    statement, region = goal.statement.map(unfold), _inhabited(goal.given)
+    if not isinstance(statement, Equal) or is_matrix(statement.quantity):
+        raise NoMethod("the statement is no identity of numbers")
+    defined = region.defines(statement.quantity) and region.defines(statement.claimed)
+    if not defined or tidy(normal_form(statement.quantity - statement.claimed, region)) != 0:
+        return Open("the two sides have different normal forms")
+    return Proof((Step("With the sums distributed, the two sides are the same:", statement),))
+
+
+def _relevant(given: Iterable[sp.Basic], statement: Statement) -> tuple[sp.Basic, ...]:
+    """Once no sequence is left, the hypotheses on sequences would only slow the solver down."""
+    sequences = (Term, AppliedUndef)
+    keeps_all = sp.Tuple(statement.quantity, statement.claimed).has(*sequences)
+    return tuple(each for each in conjuncts(given) if keeps_all or not each.has(*sequences))
 
 
 def _inhabited(given: Iterable[sp.Basic]) -> Region:
