@@ -1,6 +1,7 @@
 """The real functions that claims may call, each with its domain."""
 
 import functools
+import math
 from collections.abc import Callable
 
 import sympy as sp
@@ -57,6 +58,8 @@ def _rising(x: Number, count: Number) -> Number:
 def _binomial(n: Number, k: Number) -> Number:
     if is_integer(k) and k < 0:
         return fmpq(0)
+    if _small(k) is not None and (top := as_integer(n)) is not None and top >= 0:
+        return bounded(fmpq(math.comb(top, as_integer(k) or 0)))
     if _small(k) is not None:
         return _rising(n - k + 1, k) / _gamma(k + 1)
     if is_integer(k) and n < 0:

@@ -114,6 +114,7 @@ def _piecewise(problem: Problem, *, may_change: bool = True) -> Solution:
     if not may_change:
         return _first([*direct, _continuous(_divergent)], problem)
     indirect = (
+        _by_folding,
         _by_changes,
         _by_halves,
         _divergent,
@@ -197,6 +198,20 @@ def _by_halves(problem: Problem) -> Solution:
 def _divergent(problem: Problem) -> Solution:
     problem.check_ends()
     raise NoMethod("the integral converges")
+
+
+def _by_folding(problem: Problem) -> Solution:
+    """On the whole line only the even part counts, and it may be free of a logistic factor."""
+    x, f = problem.x, problem.f
+    fractions = [each for each in sp.Mul.make_args(f) if each.is_Pow and each.base.is_Add]
+    if (problem.low, problem.high) != (-sp.oo, sp.oo) or not sp.Tuple(*fractions).has(sp.exp):
+        raise NoMethod("the integrand has no logistic factor on the whole line")
+    even = replace(problem, f=sp.cancel(sp.together((f + f.xreplace({x: -x})) / 2)))
+    if sp.denom(even.f).is_Add:
+        raise NoMethod("the even part is no simpler")
+    problem.check_ends()
+    reason = Step("The integral converges, so only the even part counts:", even.integral)
+    return _added(problem, [even], _piecewise, reason)
 
 
 def _by_symmetry(problem: Problem) -> Solution:

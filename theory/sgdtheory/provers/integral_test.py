@@ -85,6 +85,8 @@ def _integral_bounds(span: Range, upper: bool, region: Region) -> Iterator[tuple
 
     first, last = span.term(span.first), sp.S.Zero if endless else span.term(span.last)
     if has(1, "<=", sp.S.Zero):
+        if upper and span.first.free_symbols and has(1, "<=", sp.S.One):
+            yield "decreasing", sp.Integral(f, (x, span.first - 1, span.last))
         yield "decreasing", area(sp.S.Zero) + (first if upper else last)
     elif has(1, ">=", sp.S.Zero):
         yield "increasing", area(sp.S.Zero) + (last if upper else first)

@@ -106,6 +106,9 @@ def _by_recurrence(span: Range, regime: Regime) -> Expansion | None:
     if not isinstance(previous, sp.Sum) or not stepped.has(previous):
         return None
     factor, forcing = indexed.affine_parts(stepped, previous)
+    if onward.implies(relation(forcing, ">")):
+        # The first step multiplies an empty sum, so the sign of its factor does not matter.
+        onward = onward.where(relation(span.last.xreplace({t: n}), ">", span.first))
     return indexed.solve_formulas(factor, forcing, node, onward, regime)
 
 

@@ -1,5 +1,6 @@
 """The choice of a method for each operator, and the closed forms of sums."""
 
+from contextlib import suppress
 from functools import partial
 
 import sympy as sp
@@ -12,6 +13,7 @@ from sgdtheory.provers.summation import Diverges, _values
 from sgdtheory.rates.regimes import WHOLE, Regime, explore
 from sgdtheory.reduction.cases import case
 from sgdtheory.reduction.derivatives import derivative_values
+from sgdtheory.reduction.fractions import by_partial_fractions
 from sgdtheory.reduction.limits import limit_values
 from sgdtheory.region import Region
 from sgdtheory.statements import Equal
@@ -46,6 +48,9 @@ def _finite(node: sp.Expr, region: Region) -> list[Case]:
     """SymPy proposes a closed form, and induction decides."""
     if node.function.has(*OPERATORS):
         raise NoMethod("the terms are not in closed form")
+    if isinstance(node, sp.Sum):
+        with suppress(NoMethod):
+            return [case(region, node, by_partial_fractions(node, region), "By partial fractions,")]
     proposal = node.doit().replace(sp.Piecewise, lambda *branches: branches[-1][0])
     if proposal.has(*OPERATORS, sp.hyper, sp.harmonic, sp.zoo, sp.nan, sp.I):
         raise NoMethod("no closed form was proposed")
