@@ -9,10 +9,10 @@ from sgdtheory.conditions import map_sides, relation
 from sgdtheory.linear.algebra import Algebra
 from sgdtheory.linear.counterexamples import matrix_counterexample
 from sgdtheory.linear.definitions import algebra_of
-from sgdtheory.linear.notation import has_matrices, is_matrix
+from sgdtheory.linear.notation import MatrixIntegral, has_matrices, is_matrix
 from sgdtheory.linear.obligations import require_defined, spectrum
 from sgdtheory.linear.words import Eigenvalue
-from sgdtheory.notation import Norm, unfold
+from sgdtheory.notation import Largest, Norm, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.matrices import eigenbasis_step
 from sgdtheory.statements import (
@@ -31,8 +31,9 @@ def by_spectral_theorem(matrix: sp.MatrixSymbol, scalar_prover: Prover) -> Prove
     """Diagonalise a symmetric ``matrix``, and put what remains to ``scalar_prover``.
 
     It takes identities and limits of matrices, entry by entry, and upper bounds and rates for
-    ``Norm(f(matrix))``, eigenvalue by eigenvalue. Scalar lemmas reach the scalar prover, and may
-    speak of ``eigenvalue(0)`` and ``eigenvalue(1)``.
+    ``Norm(f(matrix))``, eigenvalue by eigenvalue. A rate may also be of a maximum of such norms,
+    or of a sum of their squares. Scalar lemmas reach the scalar prover, and may speak of
+    ``eigenvalue(0)`` and ``eigenvalue(1)``.
     """
 
     def prover(goal: Goal) -> Outcome:
@@ -47,7 +48,10 @@ def by_spectral_theorem(matrix: sp.MatrixSymbol, scalar_prover: Prover) -> Prove
                     raise NoMethod(getattr(outcome, "reason", "it fails for some eigenvalues"))
                 steps += [Step(text, statement), *outcome.steps]
         except NoMethod as obstacle:
-            return matrix_counterexample(goal) or Open(str(obstacle))
+            # The exact norm of an integral of matrices takes seconds, even in dimension 2.
+            norms = unfold(goal.statement.quantity).atoms(Norm)
+            costly = any(each.has(MatrixIntegral) for each in norms)
+            return (None if costly else matrix_counterexample(goal)) or Open(str(obstacle))
         return Proof((*steps, Step("So in every dimension", goal.statement)))
 
     return prover
@@ -67,13 +71,39 @@ def _scalar_statements(statement: Statement, algebra: Algebra) -> Iterator[tuple
             name = " ".join(map(str, word)) or "the identity"
             text = f"Compare the factors on {name}. It is enough that"
             yield text, replace(statement, **dict(zip(("quantity", "claimed"), sides, strict=True)))
-    elif isinstance(statement, AtMost | Below | BigO | LittleO) and isinstance(quantity, Norm):
+    elif isinstance(statement, BigO | LittleO):
+        text = "A norm is the largest of finitely many |f(λ)|, so it is enough that for each λ"
+        yield text, replace(statement, quantity=_at_eigenvalue(quantity, algebra))
+    elif isinstance(statement, AtMost | Below) and isinstance(quantity, Norm):
         size = sp.Abs(algebra.function_of_diagonal(quantity.args[0]), evaluate=False)
-        signed = isinstance(statement, Asymptotic) or region.implies(relation(size.args[0], ">="))
+        signed = region.implies(relation(size.args[0], ">="))
         text = "The norm is the largest of finitely many |f(λ)|, so it is enough that"
         yield text, replace(statement, quantity=size.args[0] if signed else size)
     else:
         raise NoMethod("the spectral theorem does not reduce a statement of this form")
+
+
+def _at_eigenvalue(node: sp.Expr, algebra: Algebra) -> sp.Expr:
+    """Some g(λ) such that |node| is at most the sum of |g(λ)| over the eigenvalues."""
+    if isinstance(node, Norm):
+        return algebra.function_of_diagonal(node.args[0])
+    if isinstance(node, Largest):
+        return Largest(_at_eigenvalue(node.function, algebra), node.limits[0])
+    factors = [each for each in sp.Mul.make_args(node) if has_matrices(each)]
+    if node.is_Mul and len(factors) == 1:
+        return node / factors[0] * _at_eigenvalue(factors[0], algebra)
+    return _squares_at_eigenvalue(node, algebra)
+
+
+def _squares_at_eigenvalue(node: sp.Expr, algebra: Algebra) -> sp.Expr:
+    """Under a sum the terms must be squares, or their signs could cancel."""
+    if node.is_Pow and node.exp == 2 and isinstance(node.base, Norm):
+        return algebra.function_of_diagonal(node.base.args[0]) ** 2
+    if node.is_Add:
+        return sp.Add(*(_squares_at_eigenvalue(each, algebra) for each in node.args))
+    if isinstance(node, sp.Sum):
+        return sp.Sum(_squares_at_eigenvalue(node.function, algebra), *node.limits)
+    raise NoMethod(f"{node} is no norm, maximum of norms or sum of their squares")
 
 
 def _scalar_goal(goal: Goal, statement: Statement, algebra: Algebra) -> Goal:

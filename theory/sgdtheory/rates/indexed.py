@@ -84,9 +84,7 @@ def _between(span: Range, regime: Regime) -> Expansion:
     start = span.first - 1 if span.kind is sp.Sum else span.first
     before = at_end(total, start, regime)
     if span.last != sp.oo:
-        if span.kind is sp.Sum and not formulas.eventually(
-            relation(span.last, ">=", start), regime
-        ):
+        if span.kind is sp.Sum and not _is_in_order(start, span.last, regime):
             raise NoMethod("a range ends before it begins")
         return at_end(total, span.last, regime) - before
     large, wobble, _ = total.parts()
@@ -95,6 +93,12 @@ def _between(span: Range, regime: Regime) -> Expansion:
     if wobble != 0:
         raise NoMethod(f"the tail of {span.body} was not shown to converge")
     return before * -1
+
+
+def _is_in_order(start: sp.Expr, last: sp.Expr, regime: Regime) -> bool:
+    if regime.late and regime.is_nonnegative(last - start):
+        return True
+    return formulas.eventually(relation(last, ">=", start), regime)
 
 
 def through_logarithm(product: Range, regime: Regime) -> Expansion:

@@ -29,7 +29,8 @@ _SHARPEST_FIRST = (LittleO, TendsTo, Theta, BigO)
 @lru_cache(maxsize=2000)
 def starting_regime(goal_without_statement: Goal, index: sp.Symbol) -> Regime:
     """Hypotheses on the index itself are left out: only large values of it matter."""
-    given = tuple(each for each in goal_without_statement.given if index not in each.free_symbols)
+    every = conjuncts(goal_without_statement.given)
+    given = tuple(each for each in every if index not in each.free_symbols)
     goal = replace(goal_without_statement, given=given)
     regime = Regime(Region.of(goal), WHOLE if index.is_integer else REAL)
     for equation in (each for each in regime.region.given if isinstance(each, sp.Eq)):
@@ -134,7 +135,12 @@ def _from_bounds(regime: Regime) -> Iterator[tuple[sp.Expr, sp.Expr]]:
         if isinstance(each, Relational) and _orders(each)
     ]
     for term, upper in pairs:
-        if upper.has(*OPAQUE) or not term.has(*OPAQUE):
+        if not term.has(*OPAQUE):
+            continue
+        if upper.has(*OPAQUE):
+            # Lemmas may describe the other terms in turn.
+            if isinstance(term, OPAQUE) and regime.is_nonnegative(term):
+                yield from _solved(term, Bounded(upper))
             continue
         lowers = [low for low, high in pairs if high == term and not low.has(*OPAQUE)]
         if lowers:

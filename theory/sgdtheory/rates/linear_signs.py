@@ -1,4 +1,4 @@
-"""Signs that follow from the linear hypotheses, by Fourier–Motzkin elimination and the rule of signs.
+"""Signs that follow from linear hypotheses, by Fourier–Motzkin elimination and the rule of signs.
 
 An expansion compares exponents hundreds of times, and a call to z3 costs a hundred times more.
 """
@@ -30,7 +30,7 @@ ANY = frozenset({-1, 0, 1})
 
 @lru_cache(maxsize=50_000)
 def evident_signs(expression: sp.Expr, given: tuple[sp.Basic, ...]) -> Signs | None:
-    """The signs of a linear form, or of what is built from such forms. None if it may be undefined."""
+    """The signs of linear forms and of what is built from them. None if it may be undefined."""
     linear = _linear_signs(expression, given)
     if expression.is_Atom or (linear and (linear.exact or len(linear.possible) == 1)):
         return linear
@@ -41,6 +41,10 @@ def evident_signs(expression: sp.Expr, given: tuple[sp.Basic, ...]) -> Signs | N
 
 
 def _signs_from_parts(node: sp.Expr, given: tuple[sp.Basic, ...]) -> frozenset[int] | None:
+    if isinstance(node, sp.zeta):
+        order, shift = (*node.args, sp.S.One)[:2]
+        margins = (evident_signs(each, given) for each in (order - 1, shift))
+        return frozenset({1}) if all(x and x.possible == {1} for x in margins) else None
     if not isinstance(node, sp.Add | sp.Mul | sp.Pow | sp.exp):
         return None
     found = [evident_signs(part, given) for part in node.args]

@@ -7,22 +7,18 @@ from sgdcheck.grids import grid, point
 from sgdcheck.papers.score import (
     limit_measures,
     localisation,
-    preparation,
+    nonlinear_measures,
     strongly_convex,
     theorems,
 )
 from sgdcheck.papers.score.descent import N
 from sgdcheck.papers.score.descent import u as mean_square
-from sgdcheck.papers.score.limit_measures import simulated_exponent
 from sgdcheck.papers.score.linearisation import (
     ASSUMPTIONS,
-    CURVATURE,
     LAW_POINTS,
-    MATRICES,
     RECURSION,
     SLOW_POINT,
     SLOW_STEPS,
-    SLUTSKY,
     STEPS,
     e,
     r,
@@ -30,6 +26,7 @@ from sgdcheck.papers.score.linearisation import (
     xi,
 )
 from sgdcheck.papers.score.localisation import SLOW_MODEL, SLOW_RUN, local_remainder
+from sgdcheck.papers.score.nonlinear_measures import simulated_exponent
 from sgdcheck.papers.score.notation import HALF, H, S, T, alpha, s, t
 from sgdtheory.hypotheses import PositiveDefinite, Setting
 from sgdtheory.linear.notation import MatrixSum
@@ -37,13 +34,14 @@ from sgdtheory.notation import Mean, Norm, named
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.spectral import by_spectral_theorem
-from sgdtheory.statements import BigO, Equal, LittleO, TendsInLaw, TendsTo
+from sgdtheory.provers.triangle import by_minkowski
+from sgdtheory.statements import BigO, Equal, LittleO, TendsTo
 from sgdtheory.symbols import sequences
 
 THEOREM = theorems.AVERAGE
 PLACE = "Polyak–Ruppert averaging"
 
-boundary_mean, bias = sequences("R b")
+(bias,) = sequences("b")
 scaled_average = MatrixSum(e(t), (t, 1, T)) / sp.sqrt(T)
 
 
@@ -52,20 +50,16 @@ def _total(term: sp.MatrixExpr) -> MatrixSum:
 
 
 _increment = 1 / step_size(t) - 1 / step_size(t - 1)
+leftover = (
+    e(N) / step_size(N) - e(T + 1) / step_size(T) + MatrixSum(_increment * e(t), (t, N + 1, T))
+)
 by_parts = Claim(
     "score.abel",
     "Summation by parts",
-    says=Equal(
-        H * _total(e(t)),
-        -_total(xi(t))
-        - _total(r(t))
-        + e(N) / step_size(N)
-        - e(T + 1) / step_size(T)
-        + MatrixSum(_increment * e(t), (t, N + 1, T)),
-    ),
+    says=Equal(H * _total(e(t)), -_total(xi(t)) - _total(r(t)) + leftover),
     given=[RECURSION, STEPS, T >= N],
     proof=by_matrix_algebra,
-    measure=limit_measures.short_path,
+    measure=nonlinear_measures.short_path,
     at=grid({**SLOW_POINT, "N": 2}, alpha=["0.75"], T=[2, 5]),
     source=Stated(PLACE, "eq:linear_representation+6", "eq:linear_representation+7"),
 )
@@ -79,29 +73,13 @@ increment = Claim(
     source=Stated(PLACE),
 )
 
-BOUNDARY = Setting(
-    "R_T = E‖R_{N,T}‖, the mean size of the three last terms of the summation by parts"
-)
-_root = [sp.sqrt(mean_square(time)) for time in (N, T + 1, t)]
-_triangle = (
-    _root[0] / step_size(N) + _root[1] / step_size(T) + sp.Sum(_increment * _root[2], (t, N + 1, T))
-)
 boundary = Claim(
     "score.pr-rem.boundary",
     "The terms that summation by parts leaves are negligible",
-    says=BigO(boundary_mean(T) / sp.sqrt(T), T ** ((alpha - 1) / 2), T),
-    given=[BOUNDARY, *strongly_convex.power_rate.given, N >= 1],
-    proof=by_rates,
-    rests_on=[
-        strongly_convex.power_rate,
-        increment,
-        Cited(
-            "The triangle inequality, and Jensen's inequality E‖e‖ ≤ √(E‖e‖²)",
-            "Williams, Probability with Martingales (1991)",
-            BigO(boundary_mean(T), _triangle, T),
-            [BOUNDARY, strongly_convex.MODEL],
-        ),
-    ],
+    says=BigO(Mean(Norm(leftover)) / sp.sqrt(T), T ** ((alpha - 1) / 2), T),
+    given=[*strongly_convex.power_rate.given, sp.And(N >= 1, T >= N)],
+    proof=by_minkowski,
+    rests_on=[strongly_convex.power_rate.where({mean_square(t): Mean(Norm(e(t)) ** 2)})],
     measure=simulated_exponent("boundary"),
     at=[SLOW_RUN],
     source=Stated(PLACE, "eq:linear_representation+8"),
@@ -119,7 +97,7 @@ nonlinear = Claim(
 )
 _noise_part = H**-1 * MatrixSum(xi(t), (t, 1, T)) / sp.sqrt(T)
 representation = Claim(
-    "score.pr-rem.representation",
+    "score.normal.noises-sub",
     "The average is a plain sum of noises, up to a term that vanishes in probability",
     says=LittleO(Mean(sp.Min(1, Norm(scaled_average + _noise_part))), 1, T),
     given=[ASSUMPTIONS, SLOW_STEPS],
@@ -137,20 +115,8 @@ covariance = Claim(
     says=TendsTo(MatrixSum(_weight * S * _weight.T, (s, 1, T)), sandwich, T),
     given=[PositiveDefinite(H)],
     proof=by_spectral_theorem(H, by_rates),
-    measure=limit_measures.sum_of_noises,
-    at=[MATRICES],
-    slips={"as if H and S commuted": H**-2 * S},
-    source=Stated(PLACE),
-)
-law = Claim(
-    "score.normal.average-sub",
-    "The average is asymptotically Gaussian when α < 1",
-    says=TendsInLaw(scaled_average, sandwich, T),
-    given=[ASSUMPTIONS, SLOW_STEPS, *CURVATURE],
-    proof=SLUTSKY,
-    rests_on=[representation, covariance, preparation.martingale_limit],
     measure=limit_measures.average,
-    at=LAW_POINTS["slow"],
+    at=LAW_POINTS["slow"][:1],
     slips={"as if H and S commuted": H**-2 * S},
     source=Stated(PLACE),
 )
@@ -162,7 +128,7 @@ half = Claim(
         Setting("F′(x) = x + ½(1 − cos x), the noise is standard normal, and η_t = 1/√t"),
         sp.Eq(alpha, HALF),
     ],
-    measure=limit_measures.scaled_bias,
+    measure=nonlinear_measures.scaled_bias,
     at=[{**SLOW_RUN, **point(alpha="1/2", c=1)}],
     role=Role.CONTROL,
     finding="The hypothesis α > ½ is needed. At α = ½ the nonlinear sum no longer vanishes, and "

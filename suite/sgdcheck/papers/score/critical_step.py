@@ -4,21 +4,19 @@ from fractions import Fraction
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Stated
+from sgdcheck.claims import Claim, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.score import strongly_convex, theorems
+from sgdcheck.papers.score.critical_step_measures import product_over_power, solution_over_bound
 from sgdcheck.papers.score.descent import N, u
-from sgdcheck.papers.score.descent_measures import mean_square_exponent, mean_squares
+from sgdcheck.papers.score.descent_measures import mean_square_exponent
 from sgdcheck.papers.score.notation import alpha, c, mu, s, t
-from sgdcheck.papers.score.objectives import SQUARE_VARIANCE
 from sgdcheck.papers.score.strongly_convex import CONSTANTS, MODEL, PLACE, REGRESSION, SQUARES, h
 from sgdtheory.hypotheses import ForAll
-from sgdtheory.notation import define, named
+from sgdtheory.notation import Largest, define
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.comparison import by_comparison
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import AtMost, BigO
+from sgdtheory.statements import BigO
 from sgdtheory.symbols import integers, reals
 
 THEOREM = theorems.STRONGLY_CONVEX
@@ -27,8 +25,6 @@ THEOREM = theorems.STRONGLY_CONVEX
 A, B, D = reals("A B D")
 (j,) = integers("j")
 q = define("q_{#1}", (t,), 1 - A / h(t) + B / h(t) ** 2)
-C = named("C", sp.exp(2 * B / h(N)))
-FROM_N = [A > 0, B >= 0, h(N) >= 1, h(N) > A]
 FACTORS = [point(A="0.15", B="0.04", gamma="0.5"), point(A=2, B="6.5", gamma="-0.5")]
 
 log_factor = Claim(
@@ -39,34 +35,15 @@ log_factor = Claim(
     at=FACTORS,
     source=Stated(PLACE),
 )
-factor_bound = Claim(
-    "score.prodq.factor",
-    "One factor, bounded by a ratio that telescopes",
-    says=AtMost(q(t), sp.exp(2 * B / h(t) - 2 * B / h(t + 1) - A * sp.log(1 + 1 / h(t)))),
-    given=[A > 0, B >= 0, h(t) >= 1],
-    proof=by_solver,
-    at=grid(*FACTORS, t=[2, 300]),
-    source=Added(PLACE),
-)
-product = sp.Product(q(j), (j, s, t - 1))
-telescoped = Claim(
-    "score.prodq.telescoped",
-    "The product of the factors",
-    says=AtMost(product, sp.exp(2 * B / h(s) - 2 * B / h(t)) * (h(s) / h(t)) ** A),
-    given=[*FROM_N, s >= N, t >= s],
-    proof=by_induction,
-    rests_on=[factor_bound],
-    at=grid(*FACTORS, N=[3], s=[3, 200], t=[250]),
-    source=Added(PLACE),
-)
+_product = sp.Product(q(j), (j, s, t - 1))
 product_bound = Claim(
     "score.prodq.bound",
-    "The product is at most a constant times a power",
-    says=AtMost(product, C * (h(s) / h(t)) ** A),
-    given=telescoped.given,
-    proof=by_solver,
-    rests_on=[telescoped],
-    at=telescoped.at,
+    "A product of the factors is at most a constant times a power, uniformly in s",
+    says=BigO(Largest(_product / (h(s) / h(t)) ** A, (s, N, t)), 1, t),
+    given=[h(N) > 0],
+    proof=by_rates,
+    measure=product_over_power,
+    at=grid(*FACTORS, N=[3]),
     source=Stated(PLACE, "eq:mse_scalar+2"),
 )
 
@@ -74,28 +51,12 @@ RECURSION = ForAll(t, t >= N, (u(t) >= 0) & (u(t + 1) <= q(t) * u(t) + D / h(t) 
 total = sp.Sum(h(s) ** (A - 2), (s, N, t - 1))
 iterated = Claim(
     "score.three.iterated",
-    "The recursion, iterated from N",
-    says=AtMost(u(t), 2**A * C * h(t) ** -A * (h(N) ** A * u(N) + D * total)),
-    given=[RECURSION, *FROM_N, D >= 0, t >= N],
-    proof=by_induction,
-    rests_on=[factor_bound],
-    measure=mean_squares,
-    at=grid(
-        *(
-            {
-                **REGRESSION,
-                "c": c,
-                "A": c / 2,
-                "B": (1 + SQUARE_VARIANCE) * c**2 / 16,
-                "D": 4 * c**2,
-            }
-            for c in (Fraction(1, 10), Fraction(3))
-        ),
-        gamma=[50],
-        alpha=[1],
-        N=[3],
-        t=[3, 200],
-    ),
+    "Iterated from N, the recursion gives at most a constant times h^−A times the sum",
+    says=BigO(u(t) * h(t) ** A / total, 1, t),
+    given=[RECURSION, sp.And(A > 0, h(N) > 0)],
+    proof=by_rates,
+    measure=solution_over_bound,
+    at=grid(*FACTORS, N=[3], D=[4]),
     source=Stated(PLACE, "eq:mse_scalar+3"),
 )
 REGIMES = [

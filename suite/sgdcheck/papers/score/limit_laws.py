@@ -3,8 +3,9 @@
 import sympy as sp
 
 from sgdcheck.claims import Claim, Stated
+from sgdcheck.papers.score import covariances, limit_measures, localisation, preparation, theorems
 from sgdcheck.papers.score import last_iterate as steps
-from sgdcheck.papers.score import limit_measures, localisation, preparation, theorems
+from sgdcheck.papers.score import last_iterate_critical as critical
 from sgdcheck.papers.score.linearisation import (
     ASSUMPTIONS,
     CURVATURE,
@@ -21,8 +22,6 @@ from sgdtheory.statements import TendsInLaw
 
 THEOREM = theorems.LAST_ITERATE
 
-_COMMON = [steps.representation, localisation.rare_exits, preparation.martingale_limit]
-
 slow_law = Claim(
     "score.normal.last-sub",
     "The last iterate is asymptotically Gaussian when α < 1",
@@ -30,18 +29,21 @@ slow_law = Claim(
     given=[ASSUMPTIONS, SLOW_STEPS, *CURVATURE],
     proof=SLUTSKY,
     rests_on=[
-        *_COMMON,
-        steps.slow_start,
+        steps.representation,
+        localisation.rare_exits,
+        preparation.martingale_limit,
+        covariances.unique,
+        steps.start,
         localisation.slow_remainder,
-        steps.slow_remainder,
-        steps.latest_is_largest,
-        steps.slow_largest,
-        steps.slow_squares,
-        steps.slow_covariance,
+        preparation.exponential_decay,
+        steps.remainder,
+        steps.largest,
+        steps.squares,
+        steps.covariance,
+        covariances.slow_equation,
     ],
-    measure=limit_measures.last_iterate(normal=True),
+    measure=limit_measures.last_iterate,
     at=LAW_POINTS["slow"],
-    slips={"as if H and S commuted": c * H**-1 * S / 2},
     source=Stated(steps.PLACE),
 )
 critical_law = Claim(
@@ -51,17 +53,20 @@ critical_law = Claim(
     given=[ASSUMPTIONS, *CURVATURE, c * h > HALF],
     proof=SLUTSKY,
     rests_on=[
-        *_COMMON,
-        steps.critical_start,
+        steps.representation,
+        localisation.rare_exits,
+        preparation.martingale_limit,
+        covariances.unique,
+        critical.start,
         localisation.critical_remainder,
-        steps.critical_remainder,
-        steps.critical_weight,
-        steps.critical_tail,
-        steps.critical_covariance,
+        critical.remainder,
+        critical.largest,
+        critical.tail,
+        critical.covariance,
+        covariances.critical_solution,
     ],
-    measure=limit_measures.last_iterate(normal=True),
+    measure=limit_measures.last_iterate,
     at=LAW_POINTS["critical"],
-    slips={"the limit for α < 1": Lyapunov(H, c * S)},
     source=Stated(steps.PLACE),
 )
 
@@ -69,8 +74,5 @@ approach = Figure(
     "score-last-iterate-approach",
     "The last iterate's scaled covariance approaches its limit slowly when α is near 1, or ch near "
     "½. So simulations are compared with exact moments at the same T, and those are extrapolated.",
-    lambda: [
-        limit_measures.approach_panel("α = 0.9", "last", {**LAW_POINTS["slow"][0], "alpha": "0.9"}),
-        limit_measures.approach_panel("α = 1, ch = 0.6", "last", LAW_POINTS["critical"][0]),
-    ],
+    lambda: limit_measures.approach_panels("last"),
 )

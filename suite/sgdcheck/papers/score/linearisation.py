@@ -8,7 +8,7 @@ import sympy as sp
 from sgdcheck.claims import Cited
 from sgdcheck.grids import point
 from sgdcheck.papers.score.descent import N
-from sgdcheck.papers.score.notation import HALF, H, alpha, c, gamma, s, t
+from sgdcheck.papers.score.notation import HALF, H, alpha, c, gamma, t
 from sgdtheory.hypotheses import ForAll, PositiveSemidefinite, Setting
 from sgdtheory.linear.notation import (
     IDENTITY,
@@ -18,8 +18,10 @@ from sgdtheory.linear.notation import (
     matrix_power,
     vector_sequences,
 )
-from sgdtheory.linear.words import eigenvalue
-from sgdtheory.notation import Norm, define, named
+from sgdtheory.notation import Norm, define
+from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.integration import by_integration
+from sgdtheory.provers.spectral import by_spectral_theorem
 from sgdtheory.symbols import integers, reals
 
 Schedule: TypeAlias = Callable[[sp.Expr], sp.Expr]
@@ -38,11 +40,6 @@ def P(first: sp.Expr, last: sp.Expr, eta: Schedule = step_size) -> MatrixProduct
     return MatrixProduct(IDENTITY - eta(j) * H, (j, first, last))
 
 
-def eigenvalue_of_P(eta: Schedule) -> sp.Product:
-    """Of P_{s+1,t−1}, as the spectral theorem presents it."""
-    return sp.Product(1 - eta(j) * eigenvalue(0), (j, s + 1, t - 1))
-
-
 def B(horizon: sp.Expr, time: sp.Expr, eta: Schedule = harmonic_step) -> sp.MatrixExpr:
     return eta(time) * MatrixSum(P(time + 1, t - 1, eta), (t, time + 1, horizon))
 
@@ -56,26 +53,25 @@ def elapsed(first: sp.Expr, last: sp.Expr) -> sp.Sum:
     return sp.Sum(step_size(j), (j, first, last))
 
 
-C_nu = named(r"C_\nu", ((N + 1 + gamma) / (N + gamma)) ** nu)
-kappa = named(r"\kappa", sp.Min(1, 1 + gamma))
+by_eigenvalues = by_spectral_theorem(H, by_rates)
+by_integrals = by_spectral_theorem(H, by_integration)
 
 STEPS = sp.And(c > 0, gamma > -1, N >= 1)
 CURVATURE = [h > 0, PositiveSemidefinite(H - h * IDENTITY)]
 SLOW_STEPS = sp.And(*STEPS.args, alpha > HALF, alpha < 1)
 SLOW = [SLOW_STEPS, *CURVATURE, step_size(N) * Norm(H) < 1]
 HARMONIC = [STEPS, *CURVATURE, harmonic_step(N) * Norm(H) < 1]
-DECAY = sp.And(nu > HALF, nu < 1)
-CRITICAL = [*HARMONIC, DECAY, nu <= c * h]
-"""The appendix takes ν < ch. Equality does no harm, and makes the bounds tight."""
-
-ORDERED = sp.And(s >= N, t > s)
+STABLE = [*HARMONIC, c * h > HALF]
+CRITICAL = [*HARMONIC, sp.And(nu > HALF, nu < 1, nu < c * h)]
+FRACTION = sp.And(epsilon > 0, epsilon < 1)
 RECURSION = ForAll(t, t >= 1, sp.Eq(e(t + 1), e(t) - step_size(t) * (H * e(t) + xi(t) + r(t))))
 
 # H has the eigenvalues 1 and 2.25, and does not commute with S.
 MATRICES = point(H=[["1.8", "0.6"], ["0.6", "1.45"]], S=[[1, "-0.3"], ["-0.3", 4]], h=1)
 SLOW_POINT = {**MATRICES, **point(alpha="0.6", c="0.5", gamma="0.5", N=1)}
-CRITICAL_POINT = {**MATRICES, **point(alpha=1, c="0.6", nu="0.6", gamma=0, N=2)}
+CRITICAL_POINT = {**MATRICES, **point(alpha=1, c="0.6", nu="0.599", gamma=0, N=2)}
 STEEP_POINT = {**MATRICES, **point(alpha=1, c="2.6", nu="0.9", gamma="-0.5", N=7)}
+CRITICAL_POINTS = [CRITICAL_POINT, STEEP_POINT]
 
 ASSUMPTIONS = Setting("the assumptions of the limit laws hold, with H = ∇²F(θ*) and S = Cov G(θ*)")
 SLUTSKY = Cited("Slutsky's lemma", "van der Vaart, Asymptotic Statistics (1998)")

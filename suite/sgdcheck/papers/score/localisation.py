@@ -4,14 +4,13 @@ import sympy as sp
 
 from sgdcheck.claims import Added, Cited, Claim, Stated
 from sgdcheck.grids import grid, point
-from sgdcheck.papers.score import limit_measures, strongly_convex, theorems
+from sgdcheck.papers.score import limit_measures, nonlinear_measures, strongly_convex, theorems
 from sgdcheck.papers.score.descent import N, e, g, in_expectation, next_distance
 from sgdcheck.papers.score.descent import u as mean_square
-from sgdcheck.papers.score.limit_measures import gradient_at, simulated_exponent
 from sgdcheck.papers.score.linearisation import MATRICES, epsilon, h, u, v
+from sgdcheck.papers.score.nonlinear_measures import gradient_at, simulated_exponent
 from sgdcheck.papers.score.notation import H, L, alpha, c, gamma, mu, rho, sigma, t
-from sgdtheory.hypotheses import ForAll, PositiveSemidefinite, Setting
-from sgdtheory.linear.notation import IDENTITY
+from sgdtheory.hypotheses import ForAll, Setting
 from sgdtheory.notation import Inner, Norm
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.integration import by_integration
@@ -24,13 +23,13 @@ THEOREM = theorems.LAST_ITERATE
 PLACE = "Preparatory estimates for the central limit theorems"
 
 C_r, M, m = reals("C_r M m")
-local_square, local_remainder, exit_probability = sequences("v w p")
+local_square, next_square, local_remainder, exit_probability = sequences("v v^+ w p")
 r = g - H * e
 
-LIPSCHITZ = Setting("the Hessian is M-Lipschitz between θ* and θ* + e, and g = ∇F(θ* + e)")
+LIPSCHITZ = Setting("the Hessian is M-Lipschitz for ‖e‖ ≤ ε, and g = ∇F(θ* + e) in that ball")
 LOCAL = Setting(
-    "v_t and w_t are the means of ‖e_t‖² and ‖r(e_t)‖ over the paths with τ_N > t, and "
-    "‖r(e)‖ ≤ C_r‖e‖² on the ball ‖e‖ ≤ ε"
+    "v_t, v⁺_t and w_t are the means of ‖e_t‖², ‖e_{t+1}‖² and ‖r(e_t)‖ times the indicator of "
+    "τ_N > t, where τ_N is the first time from N on with ‖e_t‖ > ε"
 )
 CURVED = Setting(
     "⟨∇F(θ* + e), e⟩ ≥ m‖e‖² on that ball, F is L-smooth, and the noise conditions hold"
@@ -38,8 +37,12 @@ CURVED = Setting(
 
 # F′(x) = x + ½(1 − cos x). At α = 1 this c meets ch > ½ but not 2μc > 1.
 LINE = point(mu="0.5", L="1.5", rho=0, sigma=1, C_r="0.25", gamma=0, epsilon=1)
-CRITICAL_RUN = {**LINE, **point(alpha=1, c="0.9", m="0.75", N=16)}
+CRITICAL_RUN = {**LINE, **point(alpha=1, c="0.9", m="0.75", N=64)}
 SLOW_RUN = {**LINE, **point(alpha="0.6", c="0.8", N=16, epsilon=2)}
+
+_BENT = point(C_r="0.25", h=1)
+SMALL_BALL = {**_BENT, **point(H=[[1, 0], [0, 2]], m="0.95", epsilon="0.2", error=["-0.2", 0])}
+LARGE_BALL = {**_BENT, **MATRICES, **point(m="0.5", epsilon=2, error=[1, "-1.5"])}
 
 path_integral = Claim(
     "score.rem.integral",
@@ -65,7 +68,7 @@ quadratic_remainder = Claim(
         ),
     ],
     measure=gradient_at,
-    at=grid(MATRICES, M=["0.5"], bend=[1], error=[["0.1", 0], [2, -1]]),
+    at=grid(MATRICES, M=["0.5"], error=[["0.1", 0], [2, -1]]),
     source=Stated(PLACE),
 )
 linear_remainder = Claim(
@@ -75,7 +78,10 @@ linear_remainder = Claim(
     given=[Norm(g) <= L * Norm(e)],
     proof=by_gram,
     measure=gradient_at,
-    at=grid(MATRICES, L=["2.75"], bend=[1], error=[[2, -1], [3, 3]]),
+    at=[
+        {**MATRICES, **point(L="2.75", error=[2, -1])},
+        point(H=[["0.01", 0], [0, "0.01"]], L="0.38", error=["2.33", 0]),
+    ],
     source=Stated(PLACE),
 )
 rare_exits = Claim(
@@ -88,7 +94,7 @@ rare_exits = Claim(
         "Shiryaev, Probability (1996)",
     ),
     rests_on=[strongly_convex.almost_surely],
-    measure=limit_measures.exit_frequency,
+    measure=nonlinear_measures.exit_frequency,
     at=[CRITICAL_RUN, SLOW_RUN],
     source=Stated(PLACE, "eq:localization_probability"),
 )
@@ -102,40 +108,45 @@ predictable = Claim(
     ),
     source=Stated(PLACE),
 )
-local_curvature = Claim(
-    "score.locrec.curvature",
-    "On a small ball the curvature is nearly that at θ*",
-    says=AtLeast(Inner(g, e), m * Norm(e) ** 2),
-    given=[
-        PositiveSemidefinite(H - h * IDENTITY),
-        Norm(r) <= C_r * Norm(e) ** 2,
-        C_r >= 0,
-        Norm(e) <= epsilon,
-        C_r * epsilon <= h - m,
-    ],
+curvature_loss = Claim(
+    "score.locrec.loss",
+    "The remainder takes at most its own size from the curvature",
+    says=AtLeast(Inner(g, e), Inner(H * e, e) - Norm(r) * Norm(e)),
     proof=by_gram,
     measure=gradient_at,
-    at=[
-        point(
-            H=[[1, 0], [0, 2]], h=1, C_r="0.25", m="0.95", epsilon="0.2", bend=1, error=["-0.2", 0]
-        ),
-        {**MATRICES, **point(C_r="0.25", m="0.5", epsilon=2, bend=1, error=[1, "-1.5"])},
+    at=[SMALL_BALL, LARGE_BALL],
+    source=Added(PLACE),
+)
+local_curvature = Claim(
+    "score.locrec.curvature",
+    "For any m < h, the curvature is at least m on a small enough ball",
+    says=AtLeast(Inner(g, e), m * Norm(e) ** 2),
+    given=[
+        Inner(H * e, e) >= h * Norm(e) ** 2,
+        Norm(r) <= C_r * Norm(e) ** 2,
+        sp.And(C_r >= 0, Norm(e) <= epsilon, C_r * epsilon <= h - m),
     ],
+    proof=by_solver,
+    rests_on=[curvature_loss],
+    measure=gradient_at,
+    at=[SMALL_BALL, LARGE_BALL],
     source=Stated(PLACE),
 )
-
 
 _tower = in_expectation(
     strongly_convex.single_step,
     CURVED,
     {
         strongly_convex.eta: c / (t + gamma),
-        next_distance: local_square(t + 1),
+        next_distance: next_square(t),
         Norm(e) ** 2: local_square(t),
     },
 )
 SIGNS = sp.And(c > 0, gamma > -1, rho >= 0)
 eta = c / (t + gamma)
+EXITS = ForAll(t, t >= 1, local_square(t + 1) <= next_square(t))
+"""Discarding the paths that exit at the next step can only lower the mean."""
+
 local_recursion = Claim(
     "score.locrec.step",
     "The recursion for the localised mean square, at α = 1",
@@ -143,7 +154,7 @@ local_recursion = Claim(
         local_square(t + 1),
         (1 - 2 * m * eta + (1 + rho) * L**2 * eta**2) * local_square(t) + sigma**2 * eta**2,
     ),
-    given=[LOCAL, CURVED, SIGNS, t >= 1],
+    given=[LOCAL, CURVED, SIGNS, EXITS, t >= 1],
     proof=by_solver,
     rests_on=[strongly_convex.single_step, local_curvature, predictable, _tower.where({mu: m})],
     measure=limit_measures.local_squares,
@@ -153,7 +164,7 @@ local_recursion = Claim(
     source=Stated(PLACE, "eq:localization_probability+2"),
 )
 SQUARES = ForAll(t, t >= 1, local_square(t) >= 0)
-CRITICAL_MODEL = [LOCAL, CURVED, SIGNS, 2 * m * c > 1, SQUARES]
+CRITICAL_MODEL = [LOCAL, CURVED, SIGNS, EXITS, 2 * m * c > 1, SQUARES]
 local_rate = Claim(
     "score.locrec.square",
     "The localised mean square at α = 1",
@@ -167,38 +178,35 @@ local_rate = Claim(
 )
 
 
-def _below(square: sp.Expr, *models: Setting) -> Cited:
-    return Cited(
-        "Monotonicity of expectation",
-        "Williams, Probability with Martingales (1991)",
-        BigO(local_remainder(t), square, t),
-        models,
-    )
-
-
+_in_the_mean = in_expectation(
+    quadratic_remainder, LOCAL, {Norm(r): local_remainder(t), Norm(e) ** 2: local_square(t)}
+)
+REMAINDERS = ForAll(t, t >= 1, local_remainder(t) >= 0)
 critical_remainder = Claim(
     "score.locrec.remainder",
     "The localised remainder at α = 1",
     says=BigO(local_remainder(t), 1 / t, t),
-    given=CRITICAL_MODEL,
+    given=[*CRITICAL_MODEL, LIPSCHITZ, REMAINDERS],
     proof=by_rates,
-    rests_on=[local_rate, quadratic_remainder, _below(local_square(t), LOCAL)],
+    rests_on=[local_rate, quadratic_remainder, _in_the_mean],
     measure=simulated_exponent("remainder"),
     at=[CRITICAL_RUN],
     source=Stated(PLACE, "eq:localized_remainder"),
 )
-SLOW_MODEL = [LOCAL, *strongly_convex.power_rate.given]
+SLOW_MODEL = [
+    LOCAL,
+    LIPSCHITZ,
+    *strongly_convex.power_rate.given,
+    REMAINDERS,
+    ForAll(t, t >= 1, sp.And(local_square(t) >= 0, local_square(t) <= mean_square(t))),
+]
 slow_remainder = Claim(
     "score.locrec.slow",
     "The localised remainder when α < 1",
     says=BigO(local_remainder(t), t**-alpha, t),
     given=SLOW_MODEL,
     proof=by_rates,
-    rests_on=[
-        strongly_convex.power_rate,
-        quadratic_remainder,
-        _below(mean_square(t), LOCAL, strongly_convex.MODEL),
-    ],
+    rests_on=[strongly_convex.power_rate, quadratic_remainder, _in_the_mean],
     measure=simulated_exponent("remainder"),
     at=[SLOW_RUN],
     source=Stated(PLACE, "eq:localization_probability+1"),

@@ -2,122 +2,83 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Stated
+from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.score import noise, strongly_convex, theorems
+from sgdcheck.papers.score import weight_measures as measures
 from sgdcheck.papers.score.descent import N
 from sgdcheck.papers.score.limit_measures import lindeberg_sums
 from sgdcheck.papers.score.linearisation import (
     ASSUMPTIONS,
     CRITICAL_POINT,
     HARMONIC,
-    ORDERED,
     SLOW,
     SLOW_POINT,
     STEEP_POINT,
-    C_nu,
     P,
-    eigenvalue_of_P,
+    by_eigenvalues,
     elapsed,
     epsilon,
     h,
     harmonic_step,
-    kappa,
-    n,
+    j,
     nu,
     step_size,
 )
 from sgdcheck.papers.score.localisation import PLACE, M
 from sgdcheck.papers.score.notation import H, T, c, gamma, s, t
-from sgdcheck.papers.score.weight_measures import at_horizon, product_norm
 from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.notation import Norm
-from sgdtheory.provers.inequalities import by_inequalities
+from sgdtheory.linear.words import eigenvalue
+from sgdtheory.notation import Largest, Norm
+from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.invariants import by_invariant
-from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.spectral import by_spectral_theorem
 from sgdtheory.provers.summation import by_summation
 from sgdtheory.provers.termwise import by_termwise_bound
-from sgdtheory.statements import AtMost
+from sgdtheory.statements import AtMost, BigO
 from sgdtheory.symbols import reals, sequences
 
 THEOREM = theorems.LAST_ITERATE
 
-a, x, y, delta, C = reals("a x y delta C_delta")
-truncated, size = sequences("l d")
+delta, C = reals("delta C_delta")
+truncated, moment, size = sequences("l m d")
 
-_slow, _harmonic = eigenvalue_of_P(step_size), eigenvalue_of_P(harmonic_step)
-_damping = sp.exp(-h * elapsed(s + 1, t - 1))
+damping = sp.exp(-h * elapsed(s + 1, t - 1))
+_product = sp.Product(1 - step_size(j) * eigenvalue(0), (j, s + 1, t - 1))
 exponential_decay = Claim(
     "score.p-exp",
     "Products decay exponentially in the elapsed time",
-    says=AtMost(Norm(P(s + 1, t - 1)), _damping),
-    given=[*SLOW, ORDERED],
-    proof=by_spectral_theorem(H, by_invariant(t, s + 1, _slow >= 0, _slow <= _damping)),
-    measure=at_horizon("t", product_norm),
+    says=AtMost(Norm(P(s + 1, t - 1)), damping),
+    given=[*SLOW, sp.And(s >= N, t > s)],
+    proof=by_spectral_theorem(H, by_invariant(t, s + 1, _product >= 0, _product <= damping)),
+    measure=measures.product_norm,
     at=grid(SLOW_POINT, s=[1, 4], t=[5, 9]),
     source=Stated(PLACE, "eq:product_bounds"),
 )
-one_factor = Claim(
-    "score.p-pow.factor",
-    "One factor lies below a ratio that telescopes",
-    says=AtMost(1 - a / x, (x / (x + 1)) ** a),
-    given=[sp.And(a > 0, x > 0)],
-    proof=by_inequalities,
-    at=grid(a=["0.6", "5.85"], x=["0.5", 100]),
-    source=Added(PLACE),
+_factor = c * h / (t + gamma)
+log_factor = Claim(
+    "score.p-pow.log",
+    "The logarithm of one factor, for any eigenvalue h",
+    says=BigO(sp.log(1 - _factor) + _factor, t**-2, t),
+    proof=by_rates,
+    at=grid(c=["2.6"], h=["0.4"], gamma=["0.5"]),
+    source=Stated(PLACE),
 )
-falling_power = Claim(
-    "score.p-pow.monotone",
-    "A positive power keeps the order of its bases",
-    says=AtMost(x**a, y**a),
-    given=[sp.And(a >= 0, x > 0), x <= y],
-    proof=by_inequalities,
-    at=grid(a=["0.4"], x=["0.5", 2], y=[2]),
-    source=Added(PLACE),
-)
+_power = ((s + gamma) / (t + gamma)) ** nu
 power_decay = Claim(
     "score.p-pow.bound",
-    "At α = 1 products decay like a power",
-    says=AtMost(Norm(P(s + 1, t - 1, harmonic_step)), C_nu * ((s + gamma) / (t + gamma)) ** nu),
-    given=[*HARMONIC, nu > 0, nu <= c * h, ORDERED],
-    proof=by_spectral_theorem(
-        H,
-        by_invariant(t, s + 1, _harmonic >= 0, _harmonic <= ((s + 1 + gamma) / (t + gamma)) ** nu),
-    ),
-    rests_on=[
-        one_factor.where({a: nu, x: t + gamma}),
-        falling_power.where(
-            {a: nu, x: (s + 1 + gamma) / (s + gamma), y: (N + 1 + gamma) / (N + gamma)}
-        ),
-    ],
-    measure=at_horizon("t", product_norm),
-    at=[*grid(CRITICAL_POINT, s=[2], t=[3, 9]), *grid(STEEP_POINT, s=[8], t=[12])],
+    "At α = 1 products decay like a power, uniformly in s",
+    says=BigO(Largest(Norm(P(s + 1, t - 1, harmonic_step)) / _power, (s, N, t - 1)), 1, t),
+    given=[*HARMONIC, nu < c * h],
+    proof=by_eigenvalues,
+    measure=measures.exponent_of(measures.products_over_power),
+    at=[CRITICAL_POINT, {**STEEP_POINT, **point(nu="2.5")}],
     source=Stated(PLACE, "eq:product_bounds"),
-)
-shifted_power = Claim(
-    "score.p-pow.shift",
-    "The offset changes a power of a ratio of times by a bounded factor",
-    says=AtMost(((s + gamma) / (t + gamma)) ** (nu - 1), (kappa * s / t) ** (nu - 1)),
-    given=[sp.And(gamma > -1, nu < 1), sp.And(s >= 1, t >= s)],
-    proof=by_solver,
-    rests_on=[falling_power.where({a: 1 - nu, x: kappa * s / t, y: (s + gamma) / (t + gamma)})],
-    at=grid(gamma=["-0.9", 0, 5], nu=["0.6"], s=[1], t=[100]),
-    source=Added(PLACE),
-)
-power_sum = Claim(
-    "score.p-pow.sum",
-    "A sum of falling powers lies below its integral",
-    says=AtMost(sp.Sum((s + x) ** (a - 1), (s, N, n)), (n + x) ** a / a),
-    given=[sp.And(a > 0, a < 1), sp.And(N + x >= 1, n >= N - 1)],
-    proof=by_invariant(n, N - 1, sp.Sum((s + x) ** (a - 1), (s, N, n)) <= (n + x) ** a / a),
-    at=grid(a=["0.2", "0.8"], x=["0.5"], N=[1], n=[1000]),
-    source=Added(PLACE),
 )
 
 noise_conditions = Claim(
     "score.lind.noise",
-    "Along almost every path the noise is centred, has bounded moments, and its covariance converges",
+    "On almost every path the noise is centred, its moments are bounded and S(θ_t) → S*",
     says=None,
     given=[ASSUMPTIONS],
     proof=Cited("The continuous mapping theorem", "van der Vaart, Asymptotic Statistics (1998)"),
@@ -135,38 +96,27 @@ covariance_replaced = Claim(
     rests_on=[noise_conditions],
     source=Stated(PLACE),
 )
-truncation = Claim(
-    "score.lind.truncation",
-    "A higher power bounds a truncated square",
-    says=AtMost(sp.Piecewise((x**2, x > epsilon), (0, True)), x**2 * (x / epsilon) ** delta),
-    given=[x > 0, sp.And(epsilon > 0, delta > 0)],
-    proof=by_solver,
-    at=grid(x=["0.5", "1.01"], epsilon=[1], delta=["0.5"]),
-    source=Added(PLACE),
-)
 TRUNCATED = Setting(
-    "l_s = E_s[‖Dξ_s‖²; ‖Dξ_s‖ > ε], d_s = ‖D‖ for D = D_{T,s}, and E_s‖ξ_s‖^(2+δ) ≤ C_δ"
+    "with D = D_{T,s} and X = ‖Dξ_s‖: d_s = ‖D‖, m_s = E_s X^(2+δ), and l_s = E_s[X²; X > ε]"
 )
 _lindeberg, _squares = sp.Sum(truncated(s), (s, 1, T)), sp.Sum(size(s) ** 2, (s, 1, T))
 _level = C * epsilon**-delta
-_SIGNS = sp.And(C > 0, epsilon > 0, delta > 0)
 lindeberg = Claim(
     "score.lind.sum",
-    "The Lindeberg sum is at most a power of the largest weight",
+    "The Lindeberg sum is at most a power of the largest weight, or of any bound M on the weights",
     says=AtMost(_lindeberg, _level * M**delta * _squares),
     given=[
         TRUNCATED,
-        sp.And(*_SIGNS.args, T >= 1),
-        ForAll(s, s >= 1, sp.And(truncated(s) >= 0, size(s) > 0, size(s) <= M)),
+        sp.And(C > 0, epsilon > 0, delta > 0, M > 0, T >= 1),
+        ForAll(s, s >= 1, sp.And(truncated(s) >= 0, size(s) >= 0, size(s) <= M)),
+        ForAll(s, s >= 1, moment(s) <= C * size(s) ** 2 * size(s) ** delta),
     ],
     proof=by_termwise_bound(_level * M**delta * size(s) ** 2, by_summation),
     rests_on=[
-        truncation,
-        falling_power.where({a: delta, x: size(s), y: M}),
         Cited(
-            "Monotonicity of conditional expectation",
+            "Markov's inequality for a truncated moment",
             "Williams, Probability with Martingales (1991)",
-            AtMost(truncated(s), _level * size(s) ** (2 + delta)),
+            AtMost(truncated(s), epsilon**-delta * moment(s)),
             [TRUNCATED, s >= 1],
         ),
     ],

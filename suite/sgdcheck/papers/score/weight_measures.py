@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import floor
+from math import ceil
 from typing import Any, TypeAlias
 
 import mpmath as mp
@@ -21,11 +21,11 @@ Reading: TypeAlias = Callable[[Weights, At], Any]
 
 _HORIZONS = tuple(2**power for power in range(5, 17))
 _CUBES = tuple(root**3 for root in (4, 6, 8, 11, 16, 23, 32, 45))
-"""At α = 2/3 and whole c, a window of whole length in the rescaled time has whole ends."""
+"""At α = 2/3 and whole v, a window of length v·t^α has whole ends."""
 
 _ROUNDING = 1e-11
 
-_weights = lru_cache(maxsize=64)(Weights)
+_weights = lru_cache(maxsize=128)(Weights)
 
 
 def weights_at(at: At, horizon: int, first: int | None = None) -> Weights:
@@ -33,77 +33,65 @@ def weights_at(at: At, horizon: int, first: int | None = None) -> Weights:
     return _weights(exact_matrix(at["H"]), step, first or at["N"], horizon)
 
 
-def at_horizon(name: str, read: Reading, first: int | None = None) -> Measure:
-    """A reading of the weights, at the horizon that the grid calls ``name``."""
-
+def exponent_of(read: Reading, first: int | None = None) -> Measure:
     def measure(**at: Any) -> Estimate:
-        value = read(weights_at(at, at[name], first), at)
-        return Estimate(value, _ROUNDING * np.abs(value), "the products, multiplied out")
-
-    return measure
-
-
-def exponent_of(read: Reading) -> Measure:
-    def measure(**at: Any) -> Estimate:
-        values = [read(weights_at(at, horizon), at) for horizon in _HORIZONS]
+        values = [read(weights_at(at, horizon, first), at) for horizon in _HORIZONS]
         errors = [_ROUNDING * abs(value) for value in values]
         return sgdnumerics.extrapolation.growth_exponent(_HORIZONS, values, errors)
 
     return measure
 
 
-def limit_of(
-    read: Reading,
-    powers: Callable[[At], Sequence[Fraction]] | None = None,
-    horizons: Sequence[int] = _HORIZONS,
-    first: int | None = None,
-) -> Measure:
+def window_limit(read: Callable[[Weights, int, At], Any]) -> Measure:
+    """The limit of a reading at the row of s = t − v·t^α."""
+
     def measure(**at: Any) -> Estimate:
-        values = [read(weights_at(at, horizon, first), at) for horizon in horizons]
-        errors = [_ROUNDING * np.abs(value) for value in values]
-        return sgdnumerics.extrapolation.extrapolate(
-            horizons, values, powers and powers(at), errors
-        )
+        rows = (t - int(at["v"] * round(t ** float(at["alpha"]))) - at["N"] for t in _CUBES)
+        values = [read(weights_at(at, t), row, at) for t, row in zip(_CUBES, rows, strict=True)]
+        return _limit(_CUBES, values, sgdnumerics.extrapolation.power_ladder([1 - at["alpha"]]))
 
     return measure
 
 
-def window_limit(read: Reading) -> Measure:
-    return limit_of(read, lambda at: _ladder([1 - at["alpha"]]), _CUBES)
+def _limit(horizons: Sequence[int], values: list[Any], powers: list[Fraction]) -> Estimate:
+    errors = [_ROUNDING * np.abs(value) for value in values]
+    return sgdnumerics.extrapolation.extrapolate(horizons, values, powers, errors)
 
 
-def whole_powers(at: At) -> list[Fraction]:
-    return _ladder([1])
+def _fractions(weights: Weights) -> np.ndarray:
+    """s/T in each row."""
+    return weights.times / weights.horizon
 
 
-def kernel_powers(at: At) -> list[Fraction]:
-    """A Riemann sum of a function like u^p near 0 errs by T^(−1−p) as well as by whole powers."""
-    slow, fast = (
-        Fraction(x).limit_denominator(1000) for x in weights_at(at, 64).curvatures * float(at["c"])
-    )
-    return _ladder([1], [0, slow, fast, 2 * slow - 1, slow + fast - 1, 2 * fast - 1])
+def _shifted_fractions(weights: Weights, at: At) -> np.ndarray:
+    return (weights.times + float(at["gamma"])) / float(weights.horizon + at["gamma"])
 
 
-def _ladder(*arguments: Any) -> list[Fraction]:
-    return sgdnumerics.extrapolation.power_ladder(*arguments)
+def _over_envelope(rows: np.ndarray, weights: Weights, at: At) -> float:
+    return norms(rows / _fractions(weights) ** float(at["nu"] - 1)).max()
 
 
-def _row(weights: Weights, time: Any) -> int:
-    return floor(time) - weights.first
+def _largest_head(squares: np.ndarray, weights: Weights, at: At) -> float:
+    """The largest sum up to n, over (n/T)^(2ν−1)."""
+    return np.max(np.cumsum(squares) / _fractions(weights)[:, 0] ** float(2 * at["nu"] - 1))
 
 
-def _window_start(weights: Weights, length: Fraction) -> int:
-    return weights.horizon - floor(length * round(weights.horizon ** (1 / 3)) ** 2)
+def _largest_late(rows: np.ndarray, weights: Weights, at: At) -> float:
+    return norms(rows[ceil(at["epsilon"] * weights.horizon) - weights.first :]).max()
 
 
-def product_norm(weights: Weights, at: At) -> float:
-    return norms(weights.products[_row(weights, at["s"])])
+def product_norm(**at: Any) -> Estimate:
+    value = norms(weights_at(at, at["t"]).products[at["s"] - at["N"]])
+    return Estimate(value, _ROUNDING * value, "the products, multiplied out")
+
+
+def products_over_power(weights: Weights, at: At) -> float:
+    return norms(weights.products / _shifted_fractions(weights, at) ** float(at["nu"])).max()
 
 
 def power_gap(weights: Weights, at: At) -> float:
-    ratio = float((at["s"] + at["gamma"]) / Fraction(weights.horizon + at["gamma"]))
-    power = ratio ** (float(at["c"]) * weights.curvatures)
-    return norms(weights.products[_row(weights, at["s"])] - power)
+    power = _shifted_fractions(weights, at) ** (float(at["c"]) * weights.curvatures)
+    return norms(weights.times * (weights.products - power)).max()
 
 
 def initial_norm(weights: Weights, at: At) -> Any:
@@ -117,79 +105,102 @@ def damped_remainders(weights: Weights, at: At) -> float:
     return weights.horizon ** (alpha / 2) * np.sum(steps * damping * weights.times**-alpha)
 
 
-def last_norm(weights: Weights, at: At) -> float:
-    return norms(weights.last[_row(weights, at["s"])])
+def largest_weight(weights: Weights, at: At) -> float:
+    return norms(weights.last).max()
 
 
-def last_squares(weights: Weights, at: At) -> float:
-    return np.sum(norms(weights.last[: _row(weights, at.get("n", weights.horizon)) + 1]) ** 2)
+def squared_weights(weights: Weights, at: At) -> float:
+    return np.sum(norms(weights.last) ** 2)
 
 
-def window_product(weights: Weights, at: At) -> np.ndarray:
-    return weights.matrix(weights.products[_row(weights, _window_start(weights, at["v"]))])
+def weights_over_envelope(weights: Weights, at: At) -> float:
+    return _over_envelope(weights.last, weights, at)
 
 
-def early_covariance(weights: Weights, at: At) -> np.ndarray:
-    early = weights.last[: _row(weights, _window_start(weights, at["v"])) + 1]
-    return weights.covariance(early, np.array(at["S"], dtype=float))
+def weighted_remainders(weights: Weights, at: At) -> float:
+    return np.sum(norms(weights.last / weights.times))
 
 
-def scaled_last_weight(weights: Weights, at: At) -> np.ndarray:
-    row = weights.last[_row(weights, at["u"] * weights.horizon)]
-    return weights.horizon**0.5 * weights.matrix(row)
+def early_weights(weights: Weights, at: At) -> float:
+    return _largest_head(norms(weights.last) ** 2, weights, at)
 
 
-def summed_weight(weights: Weights, at: At) -> np.ndarray:
-    return weights.matrix(weights.summed[_row(weights, at["u"] * weights.horizon)])
+def profile_gap(weights: Weights, at: At) -> float:
+    c = float(at["c"])
+    profile = c * _fractions(weights) ** (c * weights.curvatures - 1)
+    return _largest_late(weights.horizon**0.5 * weights.last - profile, weights, at)
 
 
-def summed_norm(weights: Weights, at: At) -> float:
-    return norms(weights.summed[_row(weights, at["s"])])
+def window_step(weights: Weights, row: int, at: At) -> float:
+    return weights.horizon ** float(at["alpha"]) * weights.step_sizes[row, 0]
 
 
-def kernel_norm(weights: Weights, at: At) -> float:
-    return norms(weights.kernel[_row(weights, at["u"] * weights.horizon)])
+def window_product(weights: Weights, row: int, at: At) -> np.ndarray:
+    return weights.matrix(weights.products[row])
+
+
+def early_covariance(weights: Weights, row: int, at: At) -> np.ndarray:
+    return weights.covariance(weights.last[: row + 1], np.array(at["S"], dtype=float))
+
+
+def summed_over_envelope(weights: Weights, at: At) -> float:
+    return _over_envelope(weights.summed, weights, at)
+
+
+def summed_remainders(weights: Weights, at: At) -> float:
+    return np.sum(norms(weights.summed / weights.times)) / weights.horizon**0.5
+
+
+def kernel_norm(**at: Any) -> Estimate:
+    value = norms(weights_at(at, at["T"], 1).kernel[int(at["u"] * at["T"]) - 1])
+    return Estimate(value, _ROUNDING * value, "Gauss–Legendre quadrature of the inner integral")
+
+
+def kernel_covariance(at: At) -> Estimate:
+    """A Riemann sum of a function like u^p near 0 errs by T^(−1−p) as well as by whole powers."""
+    every = [weights_at(at, horizon, 1) for horizon in _HORIZONS]
+    noise = np.array(at["S"], dtype=float)
+    values = [each.covariance(each.kernel, noise) / each.horizon for each in every]
+    rates = every[0].curvatures * float(at["c"])
+    slow, fast = (Fraction(rate).limit_denominator(1000) for rate in rates)
+    starts = [0, slow, fast, 2 * slow - 1, slow + fast - 1, 2 * fast - 1]
+    return _limit(_HORIZONS, values, sgdnumerics.extrapolation.power_ladder([1], starts))
 
 
 def summed_initial(weights: Weights, at: At) -> float:
-    """The norm of the sum of P_{N,t−1} over N < t ≤ T, over √T."""
-    steps = weights.step_sizes[0]
-    return (
-        norms(weights.summed[0] / steps * (1 - steps * weights.curvatures)) / weights.horizon**0.5
-    )
+    """The norm of the sum of P_{N,t−1} over N ≤ t ≤ T, over √T."""
+    step = weights.step_sizes[0]
+    later = weights.summed[0] / step * (1 - step * weights.curvatures)
+    return norms(1 + later) / weights.horizon**0.5
 
 
-def early_squares(weights: Weights, at: At) -> float:
-    rows = slice(_row(weights, at["n"]) + 1)
-    return (
-        np.sum(norms(weights.summed[rows]) ** 2 + norms(weights.kernel[rows]) ** 2)
-        / weights.horizon
-    )
+def early_summed(weights: Weights, at: At) -> float:
+    squares = norms(weights.summed) ** 2 + norms(weights.kernel) ** 2
+    return _largest_head(squares / weights.horizon, weights, at)
 
 
-def kernel_squares(weights: Weights, at: At) -> float:
-    return np.sum(norms(weights.kernel) ** 2) / weights.horizon
-
-
-def largest_gap(weights: Weights, at: At) -> float:
-    late = _row(weights, at["epsilon"] * weights.horizon)
-    return norms(weights.summed - weights.kernel)[late:].max()
+def kernel_gap(weights: Weights, at: At) -> float:
+    return _largest_late(weights.summed - weights.kernel, weights, at)
 
 
 def mean_square_gap(weights: Weights, at: At) -> float:
     return np.sum(norms(weights.summed - weights.kernel) ** 2) / weights.horizon
 
 
-def kernel_covariance(weights: Weights, at: At) -> np.ndarray:
-    return weights.covariance(weights.kernel, np.array(at["S"], dtype=float)) / weights.horizon
+def largest_kernel(weights: Weights, at: At) -> float:
+    return norms(weights.kernel).max() / weights.horizon**0.5
+
+
+def kernel_squares(weights: Weights, at: At) -> float:
+    return np.sum(norms(weights.kernel) ** 2) / weights.horizon
 
 
 def kernel_panel(title: str, at: At) -> Panel:
     """In the direction of least curvature."""
     fine = weights_at(at, 200, 1)
-    series = [Series("K_c(u)", fine.times[:, 0] / fine.horizon, fine.kernel[:, 0])]
+    series = [Series("K_c(u)", _fractions(fine)[:, 0], fine.kernel[:, 0])]
     for horizon in (25, 400):
         weights, rows = weights_at(at, horizon), slice(None, None, horizon // 25)
-        times = weights.times[rows, 0] / horizon
+        times = _fractions(weights)[rows, 0]
         series.append(Series(f"B at T = {horizon}", times, weights.summed[rows, 0], "points"))
     return Panel("u = s/T", "weight of the noise at step s", series, title)
