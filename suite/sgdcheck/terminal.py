@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -49,8 +50,16 @@ def progress(label: str, total: int) -> Iterator[Callable[..., None]]:
             redirect_stdout=False,
             redirect_stderr=False,
         ) as bar:
-            task = bar.add_task(label, total=total)
-            yield lambda amount=1: bar.update(task, advance=amount, refresh=True)
+            task, due = bar.add_task(label, total=total), 0.0
+
+            def draw(amount: int = 1) -> None:
+                nonlocal due
+                bar.advance(task, amount)
+                if time.monotonic() >= due:  # Drawing at every call would slow a simulation.
+                    bar.refresh()
+                    due = time.monotonic() + 0.1
+
+            yield draw
         return
     done = 0
 
