@@ -304,5 +304,6 @@ def test_python_callers_get_the_same_checks(arguments, message):
 def test_each_iterate_is_trusted_on_its_own_tails():
     result = sgdcheck.simulate(regression(step=StepSize(1, 0.6, 100)), 20_000, 500)
     assert (result.mse.trusted, result.average.trusted, result.agrees) == (True, False, True)
+    assert result.tested == ("last",)
     (warning,) = result.warnings
     assert warning.startswith("The average's standard errors cannot be trusted")

@@ -81,7 +81,8 @@ def simulation_lines(result: Simulated) -> Iterator[str]:
             yield from _matrix("exact", getattr(exact, iterate))
     if result.agrees is not None:
         verdict = "agrees" if result.agrees else "DISAGREES"
-        yield f"\nThe simulation {verdict} with the exact moments (p = {result.p_value:.2g})."
+        scope = f"for: {', '.join(result.tested)}; p = {result.p_value:.2g}"
+        yield f"\nThe simulation {verdict} with the exact moments ({scope})."
     for warning in result.warnings:
         yield f"\nWarning: {warning}"
     yield f"\n{result.steps_per_s:.3g} replicate-steps per second"

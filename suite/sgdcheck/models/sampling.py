@@ -39,7 +39,7 @@ class Measured:
 class Simulated:
     """The moments of `predict`, measured.
 
-    ``p_value`` tests against the exact moments each iterate whose tails are light enough.
+    ``p_value`` sets the ``tested`` iterates, whose tails are light, against the exact moments.
     """
 
     steps: int
@@ -50,6 +50,7 @@ class Simulated:
     last: Measured = Measured()
     average: Measured = Measured()
     steps_per_s: float | None = None
+    tested: tuple[Iterate, ...] = ()
     p_value: float | None = None
     agrees: bool | None = None
     overflow: str | None = None
@@ -90,7 +91,7 @@ def simulate(
         raise BadInput(str(problem)) from None
     (exact,) = exact_at(subject, [steps])
     scales = {"last": last_scale(subject, steps), "average": steps}
-    measured, warnings, p_values = {}, [], []
+    measured, warnings, p_values = {}, [], {}
     for iterate in ITERATES:
         sample, scale = getattr(run.final, iterate), scales[iterate]
         trusted, warning = _trust(subject, iterate, steps, sample, exact)
@@ -98,8 +99,9 @@ def simulate(
         warnings += [warning] if warning and warning not in warnings else []
         if trusted and not exact.reason and light_tailed(subject, iterate, (steps,))[0]:
             truth = getattr(exact, iterate) / scale
-            p_values += _p_values(sample, truth, tails_at(subject, iterate, (steps,))[0])
-    p_value = bonferroni(p_values) if p_values else None
+            p_values[iterate] = _p_values(sample, truth, tails_at(subject, iterate, (steps,))[0])
+    tested = tuple(iterate for iterate in p_values if p_values[iterate])
+    p_value = bonferroni([p for each in p_values.values() for p in each]) if tested else None
     return Simulated(
         steps,
         replicates,
@@ -109,6 +111,7 @@ def simulate(
         last=measured["last"],
         average=measured["average"],
         steps_per_s=replicates * steps / run.seconds,
+        tested=tested,
         p_value=p_value,
         agrees=None if p_value is None else p_value >= DISAGREEMENT_LEVEL,
         warnings=tuple(warnings),
