@@ -88,7 +88,7 @@ def _challenges(claim: Claim, verdict: Verdict, evidence: Evidence, settings: Se
         caught = {n for n, each in enumerate(readings) if each.outcome is Numerical.DISAGREES}
         # One mutant that is known to be false still shows that the prover can say no.
         spared = set(sorted(caught)[verdict is Verdict.PROVED :])
-        tasks[claim, prove_mutants] = partial(prove_mutants, claim, spared)
+        tasks[claim, prove_mutants] = partial(prove_mutants, claim, spared, caught)
     if verdict is Verdict.PROVED and claim.given:
         tasks[claim, drop_hypotheses] = partial(drop_hypotheses, claim, settings.thorough)
     return tasks

@@ -60,20 +60,25 @@ def prove(claim: Claim) -> SymbolicEvidence:
     )
 
 
-def prove_mutants(claim: Claim, spared: Container[int]) -> list[Symbolic | None]:
-    """The prover's answer for each mutant whose position is not among the ``spared``."""
+def prove_mutants(
+    claim: Claim, spared: Container[int], caught: Container[int] = ()
+) -> list[Symbolic | None]:
+    """The prover's answer for each mutant whose position is not among the ``spared``.
+
+    Those that the numerics have ``caught`` are not searched for a second way to be true.
+    """
     return [
-        None if position in spared else _prove_mutant(claim, claimed)
+        None if position in spared else _prove_mutant(claim, claimed, position not in caught)
         for position, (_, claimed) in enumerate(edits_of(claim))
     ]
 
 
-def _prove_mutant(claim: Claim, claimed: sp.Basic) -> Symbolic:
+def _prove_mutant(claim: Claim, claimed: sp.Basic, may_follow: bool) -> Symbolic:
     """A value that provably follows from the claimed one counts as proved."""
     goal = claim.goal
     try:
         outcome = _settle(claim, goal.saying(goal.statement.claiming(claimed)))
-        follows = isinstance(outcome, Open) and _follows_from_claim(goal, claimed)
+        follows = may_follow and isinstance(outcome, Open) and _follows_from_claim(goal, claimed)
     except Exception:  # One mutant's crash is shown beside it, and spares the others.
         return Symbolic.ERROR
     return Symbolic.PROOF if follows else _OUTCOMES[type(outcome)]
