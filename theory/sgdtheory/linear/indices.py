@@ -1,7 +1,5 @@
 """Universal hypotheses on sequences of vectors, taken at the indices that a statement reaches."""
 
-from dataclasses import replace
-
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
@@ -10,7 +8,7 @@ from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import Term
 from sgdtheory.notation import unfold
 from sgdtheory.proofs import Goal
-from sgdtheory.region import Region
+from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.smt.instances import at_value
 
 
@@ -41,4 +39,11 @@ def at_own_indices(goal: Goal) -> Goal:
         defining = (each for each in candidates if isinstance(each, sp.Eq) and each.lhs in reached)
         reached = reached.union(*map(_terms, defining))
     instances = [each for each in candidates if _terms(each) <= reached]
-    return replace(goal, given=(*(each for each in region.given if each not in rules), *instances))
+    # A lemma that needs one of the rules is admitted now, while they are still there.
+    usable = usable_lemmas(goal)
+    lemmas = tuple(
+        Goal(each.statement) if each.statement in usable and set(each.given) & set(rules) else each
+        for each in goal.lemmas
+    )
+    kept = (each for each in region.given if each not in rules)
+    return Goal(goal.statement, (*kept, *instances), lemmas)

@@ -231,10 +231,11 @@ def _checks(hypotheses: tuple[sp.Basic, ...], goal: Goal) -> tuple[Step, ...]:
 def _follows(goal: Goal) -> bool:
     known = [each.map(unfold) for each in _known(goal)]
     goal = with_limits_as_lemmas(goal)
-    for needed in _sufficient(goal.statement.map(unfold), known):
-        if needed in known or isinstance(attempt(by_rates, goal.saying(needed)), Proof):
-            return True
-    return False
+    # The forms with identities put in come last, and are the quickest to expand.
+    forms = [*_sufficient(goal.statement.map(unfold), known)][::-1]
+    return any(each in known for each in forms) or any(
+        isinstance(attempt(by_rates, goal.saying(each)), Proof) for each in forms
+    )
 
 
 def _sufficient(statement: Statement, known: list[Statement]) -> Iterator[Statement]:
