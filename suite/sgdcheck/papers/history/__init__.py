@@ -2,6 +2,11 @@
 
 TITLE = "SGD with historical errors"
 SECTIONS = [
+    "classification",
+    "general_exponent",
+    "linearisation",
+    "joint_array",
+    "limit_law",
     "running_average",
     "recursive_weights",
     "single_step",
@@ -9,4 +14,7 @@ SECTIONS = [
     "kernel_integrals",
     "recursive_covariance",
     "gain_choice",
+    "lower_bound",
+    "polynomial_gain",
+    "attainability",
 ]

@@ -54,9 +54,9 @@ INDEPENDENCE = Setting(
     "and the start has a finite second moment"
 )
 UPDATE = ForAll(t, t >= 1, sp.Eq(e(t + 1), e(t) - eta(t) * (g(t) + xi(t + 1) + b(t))))
-SGD = [OBJECTIVE, INDEPENDENCE, UPDATE, mu > 0, mu <= L, D > 0]
-SMOOTH = [PositiveDefinite(H), L_H >= 0, LIPSCHITZ_HESSIAN]
 STEP_EXPONENT = [alpha > HALF, alpha < 1]
+SGD = [OBJECTIVE, INDEPENDENCE, UPDATE, sp.And(mu > 0, mu <= L, D > 0, *STEP_EXPONENT)]
+SMOOTH = [PositiveDefinite(H), L_H >= 0, LIPSCHITZ_HESSIAN]
 SMALL_HISTORY = Holds(BigO(mean_square(b(t)), t**-beta, t))
 FAST_DECAY = [beta > HALF, beta > 2 * alpha - 1]
 NOISE_COVARIANCE = ForAll(s, s >= 1, sp.Eq(MatrixMean(xi(s) * xi(s).T), S))

@@ -45,21 +45,23 @@ TRACE_BOUND = Cited(
     [_is_covariance(Gamma, X)],
 ).where({Gamma: covariance(T), X: cumulative_history})
 
+_sizes = define("m_{#1}", (T,), sp.Sum(t ** (-beta / 2), (t, 1, T)))
 minkowski = Claim(
     "history.minkowski",
     "The root mean square of the cumulative error",
     says=AtMost(
         sp.sqrt(mean_square(cumulative_history)),
-        sp.sqrt(B) / sp.sqrt(T) * sp.Sum(t ** (-beta / 2), (t, 1, T)),
+        sp.sqrt(B) / sp.sqrt(T) * _sizes(T),
     ),
     given=[T >= 1, B >= 0, ForAll(t, t >= 1, mean_square(b(t)) <= B * t**-beta)],
     proof=by_minkowski,
     rests_on=[MINKOWSKI],
     measure=measures.root_mean_square,
     at=[
-        *grid(history=["one innovation"], B=[3], beta=["0.3", "2.5"], T=[200]),
+        *grid(history=["one innovation"], B=[3, "1/3"], beta=["0.3", "2.5"], T=[200]),
         point(history="running", B=5, beta=1, T=1000),
     ],
+    slips={"β for β/2": sp.sqrt(B / T) * sp.Sum(t**-beta, (t, 1, T))},
     source=Stated(PLACE, "eq:cumulative_l2"),
 )
 
@@ -69,7 +71,7 @@ def _covariance_rate(part: str, rate: sp.Expr, exponents: list[sp.Basic], *at: s
         f"history.rates.{part}",
         f"The cumulative covariance when β is {part} 2",
         says=BigO(Norm(covariance(T)), rate, T),
-        given=[_is_covariance(covariance(T), cumulative_history), SMALL_HISTORY, *exponents],
+        given=[*TRACE_BOUND.fact.given, SMALL_HISTORY, *exponents],
         proof=by_minkowski,
         rests_on=[MINKOWSKI, TRACE_BOUND],
         measure=measures.covariance_growth,
@@ -154,7 +156,7 @@ oscillation = Claim(
 )
 swing = Claim(
     "history.ex-osc.swing",
-    "The oscillation does not die away",
+    "The wave keeps returning to ±4/5, so the variance has no limit",
     says=Equal(wave(sp.exp(sp.pi * k)), -sp.Rational(4, 5) * (-1) ** k),
     given=[k >= 0],
     at=grid(k=[1, 2, 7]),

@@ -4,46 +4,92 @@ import sympy as sp
 
 from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
+from sgdcheck.papers.history import convergence, one_step
 from sgdcheck.papers.history import linearisation_measures as measures
-from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.averaging_notation import (
     FAST_DECAY,
+    INDEPENDENCE,
     NOISE_COVARIANCE,
+    OBJECTIVE,
     SGD,
     SMALL_HISTORY,
     STEP_EXPONENT,
     b,
     e,
     eta,
+    g,
     mean_square,
+    xi,
 )
 from sgdcheck.papers.history.notation import B, D, L, S, alpha, beta, mu, t
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdtheory.notation import named
+from sgdtheory.notation import Inner, Mean, Norm, named
 from sgdtheory.provers.comparison import by_comparison
-from sgdtheory.provers.inequalities import by_inequalities
+from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.mean_squares import on_mean_squares
 from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import Above, AtLeast, AtMost, BigO
+from sgdtheory.provers.vectors import by_gram
+from sgdtheory.statements import Above, AtLeast, AtMost, BigO, Equal
 from sgdtheory.symbols import reals
 
 THEOREM = AVERAGING
 PLACE = "Mean-square control for a general exponent"
 
 c, q, h, p = reals("c q h p")
-CONDITIONS = [*SGD, NOISE_COVARIANCE, SMALL_HISTORY, *STEP_EXPONENT]
+CONDITIONS = [*SGD, NOISE_COVARIANCE, SMALL_HISTORY]
 LATE = [t >= 1, eta(t) <= 1 / L]
 
-TOWER = Cited(
-    "The tower property of conditional expectation",
+CONVEXITY = [
+    Cited(
+        "Cocoercivity of a convex smooth function's gradient",
+        one_step.NESTEROV,
+        AtMost(Norm(g(t)) ** 2, L * Inner(e(t), g(t))),
+        [OBJECTIVE, t >= 1],
+    ),
+    Cited(
+        "Strong monotonicity of a strongly convex function's gradient",
+        one_step.NESTEROV,
+        AtLeast(Inner(e(t), g(t)), mu * Norm(e(t)) ** 2),
+        [OBJECTIVE, t >= 1],
+    ),
+]
+ORTHOGONALITY = Cited(
+    "A centred variable is orthogonal to all that it is independent of",
     "Williams, Probability with Martingales (1991)",
-    AtMost(
+    Equal(Mean(Inner(xi(t + 1), e(t) - eta(t) * (g(t) + b(t)))), 0),
+    [INDEPENDENCE, t >= 1],
+)
+_DRIFTS = grid(
+    point(**measures.QUADRATIC, mu=1, L=3, D="1/3", alpha="0.7", B=2),
+    beta=["0.3", 2],
+    t=[1, 4, 500],
+)
+
+noise_size = Claim(
+    "history.mse-beta.noise",
+    "The mean square of the gradient noise",
+    says=Equal(mean_square(xi(t)), sp.Trace(S)),
+    given=[t >= 1, NOISE_COVARIANCE],
+    proof=by_matrix_algebra,
+    measure=measures.noise_mean_square,
+    at=[point(**measures.QUADRATIC)],
+    source=Stated(PLACE),
+)
+contraction = Claim(
+    "history.mse-beta.contraction",
+    "The conditional recursion in the mean, for any adapted history",
+    says=AtMost(
         mean_square(e(t + 1)),
         (1 - mu * eta(t) / 2) * mean_square(e(t))
         + 3 * eta(t) / mu * mean_square(b(t))
         + sp.Trace(S) * eta(t) ** 2,
     ),
-    [*SGD, NOISE_COVARIANCE, *LATE],
+    given=[*SGD, NOISE_COVARIANCE, *LATE],
+    proof=by_gram,
+    rests_on=[*CONVEXITY, ORTHOGONALITY, noise_size.where({t: t + 1})],
+    measure=measures.two_mean_squares,
+    at=_DRIFTS,
+    source=Stated(PLACE),
 )
 
 
@@ -56,29 +102,27 @@ recursion = Claim(
     "history.mse-beta.recursion",
     "The recursion of the mean square, for a general β",
     says=AtMost(mean_square(e(t + 1)), _step(mean_square(e(t)), *_RATES)),
-    given=[*TOWER.given, mean_square(b(t)) <= B * t**-beta],
+    given=[*contraction.given, sp.Trace(S) >= 0, mean_square(b(t)) <= B * t**-beta],
     proof=on_mean_squares(by_solver),
-    rests_on=[one_step.conditional_recursion, TOWER],
+    rests_on=[contraction],
     measure=measures.two_mean_squares,
-    at=grid(
-        point(**measures.QUADRATIC, mu=1, L=3, D="1/3", alpha="0.7", B=2),
-        beta=["0.3", 2],
-        t=[1, 4, 500],
-    ),
+    at=_DRIFTS,
     source=Stated(PLACE, "eq:covariance_rates+3"),
 )
 
 
+_LARGER = sp.Max(alpha, beta)
 tangent = Claim(
     "history.mse-beta.tangent",
-    "A power falls slowly, once t is large",
+    "The powers p = α and p = β fall slowly, once t is large",
     says=AtLeast((t + 1) ** -p, t**-p * (1 - c / 2 * t**-alpha)),
-    given=[t >= 1, p > 0, c > 0, t ** (1 - alpha) >= 2 * p / c],
-    proof=by_inequalities,
+    given=[t >= 1, p > 0, p <= _LARGER, c > 0, t ** (1 - alpha) >= 2 * _LARGER / c],
+    proof=by_solver,
+    rests_on=[convergence.slow_fall],
     at=[
-        point(t=10_000, p="0.6", c="0.12", alpha="0.75"),
-        point(t=1, p=3, c=6, alpha="0.6"),
-        point(t=1, p="1/4", c="1/2", alpha="0.9"),
+        point(t=10_000, p="0.6", c="0.15", alpha="0.75", beta="0.6"),
+        point(t=1, p=3, c=6, alpha="0.6", beta=3),
+        point(t=1, p="0.6", c="1.2", alpha="0.6", beta="0.1"),
     ],
     source=Stated(PLACE, "eq:covariance_rates+4"),
 )
@@ -88,7 +132,7 @@ error_rate = Claim(
     says=BigO(mean_square(e(t)), t**-alpha + t**-beta, t),
     given=[*CONDITIONS, beta > 0],
     proof=on_mean_squares(by_comparison),
-    rests_on=[one_step.conditional_recursion, TOWER],
+    rests_on=[contraction],
     measure=measures.mean_square_growth,
     at=grid(point(**measures.QUADRATIC, D=1, alpha="0.6"), beta=["0.2", 2]),
     source=Stated(PLACE, "eq:general_beta_mse"),

@@ -1,8 +1,7 @@
-"""Histories with matrix weights, singular innovations and noise that is not Gaussian."""
+"""The averaged iterate under a history, on quadratics and beyond, and three that break its law."""
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 from operator import attrgetter
 from statistics import NormalDist
 from typing import Any
@@ -12,190 +11,24 @@ import sympy as sp
 
 import sgdnumerics
 from sgdcheck.grids import point
-from sgdcheck.papers.history import averaging_notation as said
+from sgdcheck.papers.history.joint_array_measures import NOISE, linear_tests
 from sgdcheck.papers.history.linearisation_measures import (
     FAR_APART,
     bent_gradient,
-    rounded,
     settled_mean,
 )
-from sgdcheck.papers.history.notation import t as time
 from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate, StatisticalTest
-from sgdnumerics.models import HistoricalModel, History, StepSize, exact_matrix
-from sgdtheory.linear.notation import MatrixSum
-
-_NOISE = {"S": [[2, 0], [0, 1]], "Q": [[1, 2], [2, 4]], "C_0": [[1, 2], [0, 0]]}
-MATRIX_GAIN = point(
-    **_NOISE,
-    forgetting=[["3/2", 0], [0, "5/2"]],
-    mixing=[["3/2", 3], [0, "5/2"]],
-    K=[[1, 2], [0, 1]],
-    Gamma=[["75/2", "40/3"], ["40/3", 5]],
-)
-"""b_t = (I − forgetting/t) b_{t−1} + mixing ε_t/t, with the limits K and Γ of its weights."""
+from sgdnumerics.estimates import Estimate
+from sgdnumerics.models import HistoricalModel, History, StepSize
 
 _SHEAR = [[1, "1/2"], [0, "-1/2"]]
-_MIXED = point(**_NOISE, H=[[2, 1], [1, 3]], D="0.5", mixing=_SHEAR, K=_SHEAR)
+_MIXED = point(**NOISE, H=[[2, 1], [1, 3]], mixing=_SHEAR, K=_SHEAR)
 MIXED_MODELS = [
-    point(**_MIXED, alpha="0.7", beta=1, c="1.5", Gamma=[[6, -3], [-3, "3/2"]]),
-    point(**_MIXED, alpha="0.6", beta=1, c="0.75", Gamma=[[12, -6], [-6, 3]]),
-    point(**_MIXED, alpha="0.9", beta=1, c="2.5", Gamma=[[5, "-5/2"], ["-5/2", "5/4"]]),
+    point(**_MIXED, D="0.5", alpha="0.7", beta=1, c="1.5", Gamma=[[6, -3], [-3, "3/2"]]),
+    point(**_MIXED, D="0.5", alpha="0.6", beta=1, c="0.75", Gamma=[[12, -6], [-6, 3]]),
+    point(**_MIXED, D=1, alpha="0.9", beta=1, c="2.5", Gamma=[[5, "-5/2"], ["-5/2", "5/4"]]),
 ]
 """The recursive average of mixing · ε_t."""
-
-
-def _floats(*matrices: Any) -> list[np.ndarray]:
-    return [np.array(each, dtype=float) for each in matrices]
-
-
-def _sum_in(expression: sp.Basic) -> sp.Basic:
-    return expression.atoms(MatrixSum).pop()
-
-
-def exchanged_sums(T: int, seed: int) -> dict:
-    random = np.random.default_rng(seed)
-    weights = random.normal(size=(T, T, 2, 2)) * np.tri(T)[:, :, None, None]
-    innovations, drifts = random.normal(size=(2, T, 2, 1))
-    sums = {
-        said.cumulative_history: (weights @ innovations).sum(axis=1) + drifts,
-        said.weighted_innovations: weights.sum(axis=0) @ innovations,
-        said.normalised_sum(said.delta(time)): drifts,
-    }
-    return {_sum_in(term): rounded(rows.sum(axis=0)) for term, rows in sums.items()}
-
-
-def forgotten_start(c: Any) -> Estimate:
-    """With no innovations, the recursive average is what remains of b_0 = 1."""
-    model = HistoricalModel(1, 0, step=StepSize(1, 1), history=History("recursive", c=c))
-    moments = sgdnumerics.moments
-    variant = moments.Variant(initial_history=1, sums=True)
-    horizons = sgdnumerics.extrapolation.horizons_up_to(2**14)
-    found = moments.historical_moments(model, horizons, variant=variant)
-    sizes = [np.sqrt(each.history_sum.item()) for each in found]
-    return sgdnumerics.extrapolation.extrapolate(horizons, sizes)
-
-
-def _array(S: Any, Q: Any, C_0: Any, forgetting: Any, mixing: Any) -> tuple[HistoricalModel, Any]:
-    model = HistoricalModel(
-        np.eye(2), S, Q, C0=C_0, step=StepSize(1, 1), history=History("running")
-    )
-    variant = sgdnumerics.moments.Variant(
-        forgetting=exact_matrix(forgetting), mixing=exact_matrix(mixing), sums=True
-    )
-    return replace(model, noise="laplace"), variant
-
-
-def array_covariance(S: Any, Q: Any, C_0: Any, forgetting: Any, mixing: Any, T: int) -> dict:
-    """The covariance from the forward recursion, and the kernels from the backward one."""
-    model, variant = _array(S, Q, C_0, forgetting, mixing)
-    (moments,) = sgdnumerics.moments.historical_moments(model, [T], variant=variant)
-    forgets, mixes, innovations = _floats(forgetting, mixing, Q)
-    kept, kernels = np.zeros((2, 2)), []
-    for s in range(T, 0, -1):
-        kept = np.eye(2) + kept @ (np.eye(2) - forgets / (s + 1))
-        kernels.append(kept @ mixes / s)
-    return {
-        said.total_covariance: rounded(moments.noise_and_history_sums),
-        _sum_in(said.mean_kernel): rounded(sum(kernels)),
-        _sum_in(said.mean_kernel_square): rounded(sum(k @ innovations @ k.T for k in kernels)),
-    }
-
-
-def array_limit(S: Any, Q: Any, C_0: Any, forgetting: Any, mixing: Any) -> Estimate:
-    return _array_limit(*_array(S, Q, C_0, forgetting, mixing))
-
-
-@cache
-def _array_limit(model: HistoricalModel, variant: Any) -> Estimate:
-    rates = np.diag(variant.forgetting)
-    starts = [0, *rates, *{a + b - 1 for a in rates for b in rates}]
-    powers = sgdnumerics.extrapolation.power_ladder([1], starts)
-    read = attrgetter("noise_and_history_sums")
-    return sgdnumerics.moments.model_limit(model, read, powers, variant)
-
-
-def _linear_tests(process: Any, subject: str, seed: int) -> tuple[StatisticalTest, ...]:
-    """The average of a linear process with Laplace noise has its exact moments, and is normal."""
-    horizons, statistics = sgdnumerics.links.HORIZONS, sgdnumerics.statistics
-    run = sgdnumerics.simulation.simulate(process, horizons, 2**14, seed, keep=True)
-    *_, earlier, final = (each.average.samples for each in run.snapshots)
-    exact = sgdnumerics.exact.exact_moments(process, horizons)[-1].average
-    subject = f"{subject} at T = {horizons[-1]}"
-    return (
-        statistics.second_moment_test(final, exact, 6, subject),
-        statistics.normality_test(final, earlier, subject),
-    )
-
-
-def _array_process(model: HistoricalModel, variant: Any, observed: np.ndarray) -> Any:
-    """The state is (ξ_t, b_t), and ``observed`` is a matrix to apply to it."""
-    simulation, forgets, mixes = (
-        sgdnumerics.simulation,
-        *_floats(variant.forgetting, variant.mixing),
-    )
-    state, draws = np.array(sp.symbols("x:4")), np.array(sp.symbols("w:4"))
-    xi, epsilon = np.split(
-        simulation.algorithms.covariance_factor(model.joint_covariance) @ draws, 2
-    )
-    history = state[2:] + (mixes @ epsilon - forgets @ state[2:]) / (simulation.TIME + 1)
-    return simulation.Process(
-        dict(zip(state, [*xi, *history], strict=True)),
-        dict.fromkeys(draws, model.noise),
-        dict(zip(state, [*xi, *(mixes @ epsilon)], strict=True)),
-        observed @ state,
-    )
-
-
-def _image_law(observed: np.ndarray, subject: str, seed: int, *matrices: Any) -> Estimate:
-    array = _array(*matrices)
-    limit = _array_limit(*array)
-    return Estimate(
-        observed @ limit.value @ observed.T,
-        observed @ limit.error @ observed.T,
-        f"exact moments, then {limit.method}",
-        tests=_linear_tests(_array_process(*array, observed), subject, seed),
-    )
-
-
-def joint_law(S: Any, Q: Any, C_0: Any, forgetting: Any, mixing: Any, seed: int) -> Estimate:
-    return _image_law(np.eye(4), "the pair of sums", seed, S, Q, C_0, forgetting, mixing)
-
-
-def noise_law(S: Any, Q: Any, C_0: Any, forgetting: Any, mixing: Any, seed: int) -> Estimate:
-    added = np.tile(np.eye(2), 2)
-    return _image_law(added, "the summed noise", seed, S, Q, C_0, forgetting, mixing)
-
-
-def _draws(factor: Any) -> np.ndarray:
-    """All outcomes of factor · (two independent signs), one in each column."""
-    return np.array(factor, dtype=float) @ [[1, 1, -1, -1], [1, -1, 1, -1]]
-
-
-def outside_range(P: Any, G: Any) -> Estimate:
-    factor, inverse = _floats(P, G)
-    return rounded(((_draws(P) - factor @ inverse @ _draws(P)) ** 2).sum(axis=0).mean())
-
-
-def coordinates_covariance(P: Any, G: Any) -> Estimate:
-    coordinates = np.array(G, dtype=float) @ _draws(P)
-    return rounded(coordinates @ coordinates.T / 4)
-
-
-def loadings(T: int, seed: int) -> tuple[Estimate, Estimate]:
-    """Σ E‖A_s U_s‖² and Σ ‖A_s‖_F², for random matrices A_s."""
-    matrices = np.random.default_rng(seed).normal(size=(T, 2, 2))
-    return rounded((_draws(matrices) ** 2).sum() / 4), rounded((matrices**2).sum())
-
-
-def lindeberg_sum(epsilon: Any) -> Estimate:
-    """For the running average and ξ = ε = U, with density ∝ |u|⁻⁴ beyond 1/√3: no third moment."""
-    horizons, values = sgdnumerics.extrapolation.horizons_up_to(2**17), []
-    for T in horizons:
-        kernels = np.cumsum(1 / np.arange(T, 0, -1))
-        sizes = np.sqrt((1 + kernels**2) / T)
-        values.append(float(sizes**2 @ np.minimum(1, sizes / (np.sqrt(3) * float(epsilon)))))
-    return sgdnumerics.extrapolation.extrapolate(horizons, values, ["1/2", *["3/2"] * 4])
 
 
 def _mixed_model(H: Any, S: Any, Q: Any, C_0: Any, D: Any, alpha: Any, c: Any, mixing: Any) -> Any:
@@ -238,7 +71,7 @@ def _centred_squares(samples: np.ndarray) -> np.ndarray:
 def bent_covariance(L_H: Any, seed: int, effort: float, **point: Any) -> Estimate:
     """The quadratic's limit, plus that of the gap between paths that share their noise."""
     model = _model_at(point)
-    bent, straight = (_averages(model, x, FAR_APART, int(2048 * effort), seed) for x in (L_H, 0))
+    bent, straight = (_averages(model, x, FAR_APART, int(1024 * effort), seed) for x in (L_H, 0))
     pairs = zip(bent, straight, strict=True)
     gap = settled_mean(*(_centred_squares(a) - _centred_squares(b) for a, b in pairs))
     limit = sgdnumerics.moments.average_limit(model)
@@ -251,35 +84,82 @@ def bent_covariance(L_H: Any, seed: int, effort: float, **point: Any) -> Estimat
     )
 
 
-def fading_covariance(H: Any, S: Any, D: Any, alpha: Any, beta: Any, seed: int) -> Estimate:
-    """With the history b_t = (1, 1) t^(−β/2) / 4."""
-    model = HistoricalModel(H, S, step=StepSize(D, alpha), noise="laplace")
-    moments, rate, size = sgdnumerics.moments, Fraction(beta) / 2, Fraction(1, 4)
-    powers = sgdnumerics.extrapolation.power_ladder([1 - alpha, 1], [0, 2 * rate - 1, rate])
-    variant = moments.Variant(drift=(size, size), drift_exponent=rate)
+def _faded(model: HistoricalModel, size: Fraction, beta: Any, seed: int) -> Estimate:
+    """The second moment about θ*, with the history b_t = size · (1, …, 1) t^(−β/2)."""
+    moments, rate = sgdnumerics.moments, Fraction(beta) / 2
+    starts = {0, 2 * rate - 1, rate}
+    powers = sgdnumerics.extrapolation.power_ladder([1 - model.step.alpha, 1], sorted(starts))
+    variant = moments.Variant(drift=(size,) * model.dimension, drift_exponent=rate)
     limit = moments.model_limit(model, attrgetter("average"), powers, variant)
-    drift = size * sgdnumerics.simulation.TIME ** sp.Rational(-rate)
-    process = sgdnumerics.simulation.process_of(model, lambda error: np.array(H) @ error + drift)
-    return replace(limit, tests=_linear_tests(process, "the averaged iterate", seed))
+    hessian, drift = np.array(model.H), size * sgdnumerics.simulation.TIME ** sp.Rational(-rate)
+    process = sgdnumerics.simulation.process_of(model, lambda error: hessian @ error + drift)
+    return replace(limit, tests=linear_tests(process, "the averaged iterate", seed))
+
+
+def fading_covariance(H: Any, S: Any, D: Any, alpha: Any, beta: Any, seed: int) -> Estimate:
+    model = HistoricalModel(H, S, step=StepSize(D, alpha), noise="laplace")
+    return _faded(model, Fraction(1, 4), beta, seed)
+
+
+def drifting_moment(H: Any, S: Any, D: Any, alpha: Any, beta: Any, seed: int) -> Estimate:
+    """The average is Gaussian at every T, so its law converges just when its moments do."""
+    return _faded(HistoricalModel(H, S, step=StepSize(D, alpha)), Fraction(1), beta, seed)
+
+
+def plain_covariance(H: Any, S: Any, D: Any, alpha: Any) -> Estimate:
+    """With no history. The powers are fitted, since the variance may diverge."""
+    model = HistoricalModel(H, S, step=StepSize(D, alpha))
+    horizons = sgdnumerics.extrapolation.horizons_up_to(2**16)
+    values = [each.average for each in sgdnumerics.moments.historical_moments(model, horizons)]
+    return sgdnumerics.extrapolation.extrapolate(horizons, values)
+
+
+def edge_process(alpha: Any) -> Any:
+    """With g = t^−α, x sums the innovations and y averages x, both forgetting at the rate g.
+
+    The history is the increment of 2√(t g) y_t, and the objective is e²/2 with no other noise.
+    """
+    t, (x, y, b, e, draw) = sgdnumerics.simulation.TIME, sp.symbols("x y b e draw")
+    step, gain = (each ** sp.Rational(-alpha) for each in (t, t + 1))
+    next_x = (1 - gain) * x + draw
+    next_y = (1 - gain) * y + gain * next_x
+    next_b = 2 * sp.sqrt((t + 1) * gain) * next_y - 2 * sp.sqrt(t * step) * y
+    update = {x: next_x, y: next_y, b: next_b, e: e - step * (e + b)}
+    start = {x: draw, y: draw, b: 2 * draw}
+    return sgdnumerics.simulation.Process(update, {draw: "gaussian"}, start, [e])
+
+
+def edge_covariance(alpha: Any, seed: int) -> Estimate:
+    process, horizons = edge_process(alpha), sgdnumerics.extrapolation.horizons_up_to(2**17)
+    values = [x.steps * x.average for x in sgdnumerics.exact.exact_moments(process, horizons)]
+    powers = sgdnumerics.extrapolation.power_ladder([1 - alpha, 1])
+    limit = sgdnumerics.extrapolation.extrapolate(horizons, values, powers)
+    return replace(limit, tests=linear_tests(process, "the averaged iterate", seed))
+
+
+def _approach(alpha: str, c: str) -> list[Series]:
+    horizons = sgdnumerics.extrapolation.horizons_up_to(2**20)
+    model = HistoricalModel(1, 1, 1, step=StepSize(1, alpha), history=History("recursive", c=c))
+    values = [x.average.item() for x in sgdnumerics.moments.historical_moments(model, horizons)]
+    powers = sgdnumerics.moments.limits.average_powers(model)
+    fits = [
+        sgdnumerics.extrapolation.extrapolate(horizons[:count], values[:count], powers)
+        for count in range(13, len(horizons) + 1, 2)
+    ]
+    limits, bars = [x.value for x in fits], [x.error for x in fits]
+    return [
+        Series(f"exact, α = {alpha}", horizons[4:], values[4:]),
+        Series(f"extrapolated, α = {alpha}", horizons[12::2], limits, "points", bars),
+    ]
 
 
 def approach_panels() -> list[Panel]:
-    horizons = sgdnumerics.extrapolation.horizons_up_to(2**20)
-    exact, extrapolated = [], []
-    for alpha in ("0.6", "0.75", "0.9"):
-        model = HistoricalModel(1, 1, 1, step=StepSize(1, alpha), history=History("running"))
-        values = [x.average.item() for x in sgdnumerics.moments.historical_moments(model, horizons)]
-        powers = sgdnumerics.moments.limits.average_powers(model)
-        fits = [
-            sgdnumerics.extrapolation.extrapolate(horizons[:count], values[:count], powers)
-            for count in range(13, len(horizons) + 1, 2)
-        ]
-        exact.append(Series(f"exact, α = {alpha}", horizons[4:], values[4:]))
-        limits, bars = [x.value for x in fits], [x.error for x in fits]
-        extrapolated.append(
-            Series(f"extrapolated, α = {alpha}", horizons[12::2], limits, "points", bars)
-        )
-    return [Panel("T", "T × variance of the average", [*exact, *extrapolated], log_x=True)]
+    running = [series for alpha in ("0.6", "0.75", "0.9") for series in _approach(alpha, "1")]
+    axes = "T", "T × variance of the average"
+    return [
+        Panel(*axes, running, "the running average", log_x=True),
+        Panel(*axes, _approach("0.75", "0.51"), "the gain 0.51/t", log_x=True),
+    ]
 
 
 def quantile_panels(seed: int) -> list[Panel]:

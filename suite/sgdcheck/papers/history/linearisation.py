@@ -4,6 +4,7 @@ import sympy as sp
 
 from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
+from sgdcheck.papers.history import general_exponent
 from sgdcheck.papers.history import linearisation_measures as measures
 from sgdcheck.papers.history.averaging_notation import (
     FAST_DECAY,
@@ -31,8 +32,8 @@ from sgdcheck.papers.history.averaging_notation import (
     xi,
 )
 from sgdcheck.papers.history.classification import MINKOWSKI
-from sgdcheck.papers.history.general_exponent import CONDITIONS, error_rate
-from sgdcheck.papers.history.notation import D, H, S, T, alpha, beta, s, t
+from sgdcheck.papers.history.general_exponent import CONDITIONS
+from sgdcheck.papers.history.notation import D, H, T, alpha, beta, t
 from sgdcheck.papers.history.theorems import AVERAGING
 from sgdtheory.linear.notation import ZERO_VECTOR, MatrixSum
 from sgdtheory.notation import Mean, Norm
@@ -124,13 +125,27 @@ power_sums = [
     _power_sum("edge", alpha - beta / 2, sp.log(T), sp.Eq(beta, 2 * alpha), "1.4"),
     _power_sum("fast", alpha - beta / 2, sp.S.One, beta > 2 * alpha, "2"),
 ]
+boundary_rate = Claim(
+    "history.boundary.rate",
+    "The size of the boundary term",
+    says=BigO(mean_square(boundary_term), T ** (alpha - 1) + T ** (2 * alpha - 1 - beta), T),
+    given=general_exponent.error_rate.given,
+    proof=by_minkowski,
+    rests_on=[MINKOWSKI, by_parts, slow_steps, general_exponent.error_rate],
+    measure=measures.boundary_growth,
+    at=[
+        point(**measures.QUADRATIC, D=1, alpha="0.55", beta=4),
+        point(H=measures.QUADRATIC["H"], S=[[0, 0], [0, 0]], D=1, alpha="0.6", beta="0.1"),
+    ],
+    source=Stated(PLACE, "eq:boundary_control"),
+)
 boundary = Claim(
     "history.boundary.limit",
     "The boundary term vanishes in mean square",
     says=TendsTo(mean_square(boundary_term), 0, T),
     given=[*CONDITIONS, *FAST_DECAY],
-    proof=by_minkowski,
-    rests_on=[MINKOWSKI, by_parts, slow_steps, error_rate],
+    proof=by_rates,
+    rests_on=[boundary_rate],
     measure=measures.boundary_limit,
     at=_DRIFTS,
     source=Stated(PLACE, "eq:boundary_control"),
@@ -141,9 +156,9 @@ remainder = Claim(
     says=TendsTo(Mean(Norm(remainders)), 0, T),
     given=LINEARISABLE,
     proof=by_minkowski,
-    rests_on=[taylor, error_rate],
+    rests_on=[taylor, general_exponent.error_rate],
     measure=measures.remainder_limit,
-    at=[point(**measures.QUADRATIC, L_H="0.2", D="0.5", alpha="0.8", beta=1)],
+    at=[point(**measures.QUADRATIC, L_H="0.1", D=1, alpha="0.97", beta=1)],
     source=Stated(PLACE, "eq:boundary_control+1"),
 )
 linear_form = Claim(
@@ -168,23 +183,13 @@ shift_identity = Claim(
     slips={"the other timing of ξ": ZERO_VECTOR},
     source=Stated(PLACE),
 )
-noise_size = Claim(
-    "history.shift.size",
-    "The mean square of the gradient noise",
-    says=Equal(mean_square(xi(s)), sp.Trace(S)),
-    given=[s >= 1, NOISE_COVARIANCE],
-    proof=by_matrix_algebra,
-    measure=measures.noise_mean_square,
-    at=[point(**measures.QUADRATIC)],
-    source=Stated("Mean-square control for a general exponent"),
-)
 shift = Claim(
     "history.shift.limit",
     "That cost vanishes in mean square",
     says=TendsTo(mean_square(index_shift), 0, T),
     given=[NOISE_COVARIANCE],
     proof=by_minkowski,
-    rests_on=[MINKOWSKI, shift_identity, noise_size],
+    rests_on=[MINKOWSKI, shift_identity, general_exponent.noise_size],
     measure=measures.shift_limit,
     at=[point(**measures.QUADRATIC)],
     source=Stated(PLACE),

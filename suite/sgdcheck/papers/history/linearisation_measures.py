@@ -12,7 +12,6 @@ import sympy as sp
 import sgdnumerics
 from sgdcheck.papers.history import averaging_notation as said
 from sgdcheck.papers.history.notation import T as horizon
-from sgdcheck.papers.history.notation import s
 from sgdcheck.papers.history.notation import t as time
 from sgdnumerics.estimates import Estimate, Value
 from sgdnumerics.models import HistoricalModel, History, StepSize
@@ -21,11 +20,17 @@ from sgdtheory.notation import Norm
 
 QUADRATIC = {"H": [[2, 1], [1, 2]], "S": [[2, -1], [-1, 1]]}
 LONGEST = 2**17
-FAR_APART = [2**10, 2**14]
+FAR_APART = [2**12, 2**16]
 
 
 def rounded(value: Value) -> Estimate:
     return Estimate(value, 1e-12 * np.max(np.abs(value), initial=1e-3), "computed in floats")
+
+
+def sum_in(multiple: sp.MatrixExpr) -> sp.MatrixExpr:
+    """The sum that an expression is a multiple of."""
+    (total,) = multiple.as_coeff_matrices()[1]
+    return total
 
 
 def bent_gradient(H: Any, L_H: Any, cos: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -46,6 +51,7 @@ def two_mean_squares(H: Any, S: Any, D: Any, alpha: Any, beta: Any, t: int) -> d
     return {
         said.mean_square(said.e(time)): rounded(now),
         said.mean_square(said.e(time + 1)): rounded(later),
+        said.mean_square(said.b(time)): rounded(2 * t ** -float(beta)),
     }
 
 
@@ -83,7 +89,7 @@ def path_sums(H: Any, D: Any, alpha: Any, T: int, seed: int) -> dict:
             np.diff(1 / steps[now], axis=0) * e[now[1:]]
         ),
     }
-    values = {term.atoms(MatrixSum).pop(): rows.sum(axis=0) for term, rows in summands.items()}
+    values = {sum_in(term): rows.sum(axis=0) for term, rows in summands.items()}
     for name, rows in ((said.e, e), (said.xi, xi)):
         values |= {name(1): rows[1], name(horizon + 1): rows[T + 1]}
     return {term: rounded(value[:, None]) for term, value in values.items()}
@@ -102,41 +108,42 @@ def _running_total(process: Any, summand: Callable[[np.ndarray, np.ndarray], Any
     )
 
 
-def _vanishing_limit(process: Any, read: Callable[[np.ndarray], Value], powers: Any) -> Estimate:
-    horizons = sgdnumerics.extrapolation.horizons_up_to(LONGEST)
-    moments = sgdnumerics.exact.exact_moments(process, [each + 1 for each in horizons])
-    values = [read(each.last) / (each.steps - 1) for each in moments]
-    return sgdnumerics.extrapolation.extrapolate(horizons, values, powers)
-
-
 @cache
-def _boundary_moment(model: HistoricalModel, beta: Fraction) -> Estimate:
-    """The limit of E[A_T A_Tᵀ], for the history b_t = (1, 1) t^(−β/2)."""
-    t, alpha = sgdnumerics.simulation.TIME, model.step.alpha
+def _boundary_moments(model: HistoricalModel, beta: Fraction) -> tuple[list[int], list[Value]]:
+    """E[A_T A_Tᵀ] at some horizons, for the history b_t = (1, 1) t^(−β/2)."""
+    t = sgdnumerics.simulation.TIME
     hessian, drift = np.array(model.H), t ** sp.Rational(-beta / 2)
     process = sgdnumerics.simulation.process_of(model, lambda error: hessian @ error + drift)
-    step = model.step.scale * t ** sp.Rational(-alpha)
-    starts = [0, 1 + beta - 2 * alpha, 1 + beta / 2 - alpha]
-    powers = sgdnumerics.extrapolation.power_ladder([1 - alpha, 1], starts)
-    return _vanishing_limit(_running_total(process, lambda a, b: (a - b) / step), np.array, powers)
+    step = model.step.scale * t ** sp.Rational(-model.step.alpha)
+    horizons = sgdnumerics.extrapolation.horizons_up_to(LONGEST)
+    totals = _running_total(process, lambda now, later: (now - later) / step)
+    moments = sgdnumerics.exact.exact_moments(totals, [each + 1 for each in horizons])
+    return horizons, [each.last / (each.steps - 1) for each in moments]
 
 
-def _trace(estimate: Estimate, weight: np.ndarray) -> Estimate:
-    value, error = np.sum(weight * estimate.value), np.sum(abs(weight) * estimate.error)
-    return Estimate(value, error, f"exact moments, then {estimate.method}")
-
-
-def boundary_limit(H: Any, S: Any, D: Any, alpha: Any, beta: Any) -> Estimate:
+def _boundary_squares(weight: Any, H: Any, S: Any, D: Any, alpha: Any, beta: Any) -> tuple:
+    """The horizons, and E‖weight · A_T‖² at each."""
     model = HistoricalModel(H, S, step=StepSize(D, alpha), start=[1, -1])
-    return _trace(_boundary_moment(model, Fraction(beta)), np.eye(2))
+    horizons, moments = _boundary_moments(model, Fraction(beta))
+    return horizons, [float(np.trace(weight @ each @ weight.T)) for each in moments]
+
+
+def boundary_growth(H: Any, S: Any, D: Any, alpha: Any, beta: Any) -> Estimate:
+    squares = _boundary_squares(np.eye(2), H, S, D, alpha, beta)
+    return sgdnumerics.extrapolation.growth_exponent(*squares)
+
+
+def boundary_limit(H: Any, S: Any, D: Any, alpha: Any, beta: Any, weight: Any = None) -> Estimate:
+    squares = _boundary_squares(np.eye(2) if weight is None else weight, H, S, D, alpha, beta)
+    starts = [0, 1 + beta - 2 * alpha, 1 + Fraction(beta) / 2 - alpha]
+    powers = sgdnumerics.extrapolation.power_ladder([1 - alpha, 1], starts)
+    return sgdnumerics.extrapolation.extrapolate(*squares, powers)
 
 
 def linearisation_limit(H: Any, S: Any, D: Any, alpha: Any, beta: Any) -> Estimate:
     """On a quadratic the vector is H⁻¹A_T, and its mean norm is at most its root mean square."""
-    model = HistoricalModel(H, S, step=StepSize(D, alpha), start=[1, -1])
-    inverse = np.linalg.inv(np.array(H, dtype=float))
-    square = _trace(_boundary_moment(model, Fraction(beta)), inverse.T @ inverse)
-    return replace(square, value=0.0, error=np.sqrt(abs(square.value) + square.error))
+    square = boundary_limit(H, S, D, alpha, beta, np.linalg.inv(np.array(H, dtype=float)))
+    return replace(square, value=0.0, error=np.sqrt(abs(square.value) + square.error), trace=())
 
 
 def settled_mean(early: np.ndarray, late: np.ndarray) -> Estimate:
@@ -168,7 +175,7 @@ def noise_mean_square(S: Any) -> dict:
     """With H = 0 and a unit step, the first update is one draw of the noise."""
     model = HistoricalModel(np.zeros((2, 2)), S, step=StepSize(1, 0))
     (moments,) = sgdnumerics.exact.exact_moments(sgdnumerics.simulation.process_of(model), [2])
-    return {said.mean_square(said.xi(s)): rounded(moments.mse)}
+    return {said.mean_square(said.xi(time)): rounded(moments.mse)}
 
 
 def shift_limit(S: Any) -> Estimate:

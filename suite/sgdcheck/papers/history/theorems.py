@@ -3,7 +3,28 @@
 from sgdcheck.claims import Theorem
 
 CONVERGENCE = Theorem("history-convergence", "Convergence with historical errors")
-AVERAGING = Theorem("history-averaging", "Cumulative errors and the averaged limit law")
+AVERAGING = Theorem(
+    "history-averaging",
+    "Cumulative errors and the averaged limit law",
+    "Suppose that E‖b_t‖² ≤ B t^−β. The cumulative error B_T vanishes in mean square if β > 1, and "
+    "its covariance is bounded if β = 1. For β < 1 that covariance may vanish, settle, oscillate or "
+    "diverge. Suppose also that the pairs (ξ_t, ε_t) are i.i.d., that ½ < α < 1 and "
+    "β > max{½, 2α − 1}, and that the cumulative weights K_{T,s} meet the conditions below. Then "
+    "the averaged iterate is asymptotically normal. For β > 1 its covariance is H⁻¹SH⁻ᵀ, with no "
+    "condition on the weights.",
+    (
+        r"b_t = \sum_{s=1}^{t} W_{t,s}\, \varepsilon_s + \delta_t, \qquad "
+        r"B_T = \frac{1}{\sqrt{T}} \sum_{t=1}^{T} b_t, \qquad K_{T,s} = \sum_{t=s}^{T} W_{t,s}, "
+        r"\qquad \mathrm{Cov}(\xi_t, \varepsilon_t) = C_0",
+        r"\frac{1}{T} \sum_{s=1}^{T} K_{T,s} \to K, \qquad "
+        r"\frac{1}{T} \sum_{s=1}^{T} K_{T,s}\, Q\, K_{T,s}^\top \to \Gamma, \qquad "
+        r"\max_{s \le T} \frac{\lVert K_{T,s} \rVert}{\sqrt{T}} \to 0, \qquad "
+        r"\frac{1}{\sqrt{T}} \sum_{t=1}^{T} \delta_t \to 0",
+        r"\frac{1}{\sqrt{T}} \sum_{t=1}^{T} e_t \Rightarrow N\left(0,\ H^{-1} \left(S + \Gamma + "
+        r"C_0 K^\top + K C_0^\top\right) H^{-\top}\right)",
+    ),
+    definitions=("eq:pr_linearization+2", "eq:joint_limit_covariance+1"),
+)
 EXAMPLES = Theorem(
     "history-examples",
     "The running and the recursive average",
@@ -23,5 +44,30 @@ EXAMPLES = Theorem(
         r"\frac{2c}{2c - 1}\, Q\right) H^{-\top}\right) \quad \text{if } C_0 = 0",
     ),
 )
-LOWER_BOUND = Theorem("history-lower-bound", "The lower bound on the cumulative covariance")
-ATTAINABILITY = Theorem("history-attainability", "A polynomial gain attains the lower bound")
+LOWER_BOUND = Theorem(
+    "history-lower-bound",
+    "The lower bound on the cumulative covariance",
+    "Let b_t be a sum of the innovations with scalar weights that add up to one. Then the "
+    "cumulative covariance Γ_T exceeds Q by Q times the flatness Φ_T of the cumulative weights. "
+    "If Q ≠ 0, it tends to Q exactly when Φ_T tends to 0. So with C₀ = 0, no such history gives the "
+    "averaged iterate a smaller covariance than independent errors of covariance Q do.",
+    (
+        r"k_{T,s} = \sum_{t=s}^{T} w_{t,s}, \qquad "
+        r"\Phi_T = \frac{1}{T} \sum_{s=1}^{T} (k_{T,s} - 1)^2, \qquad \Gamma_T - Q = \Phi_T\, Q",
+        r"H^{-1} (S + \Gamma) H^{-\top} \succeq H^{-1} (S + Q) H^{-\top}",
+    ),
+)
+ATTAINABILITY = Theorem(
+    "history-attainability",
+    "A polynomial gain attains the lower bound",
+    "Take the gain γ_1 = 1 and γ_t = a t^−ρ after that, with ½ < ρ < 1 and 0 < a ≤ 2^ρ. A single "
+    "error is then larger than under the running average, but the cumulative weights flatten and "
+    "Γ_T tends to Q. If ρ > 2α − 1 and C₀ = 0, the averaged iterate attains the lower bound.",
+    (
+        r"b_t = (1 - \gamma_t)\, b_{t-1} + \gamma_t\, \varepsilon_t, \qquad "
+        r"\mathbb{E}\lVert b_t \rVert^2 = \mathrm{tr}(Q)\, v_t, \qquad v_t = \Theta(t^{-\rho}), "
+        r"\qquad \Gamma_T = Q \left[1 + O(T^{\rho - 1})\right]",
+        r"\frac{1}{\sqrt{T}} \sum_{t=1}^{T} e_t \Rightarrow "
+        r"N\left(0,\ H^{-1} (S + Q) H^{-\top}\right)",
+    ),
+)
