@@ -4,7 +4,8 @@ A simulation is never set against a limit. Its bias at any horizon within reach 
 tolerance that also passes wrong formulas.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -109,11 +110,20 @@ def extrapolated_limit(model: Model, iterate: Iterate) -> Estimate:
 
 @lru_cache(maxsize=64)
 def _regression_limits(model: RegressionModel) -> dict[Iterate, Estimate]:
-    powers, horizons, alpha = _powers(model), horizons_up_to(_LONGEST), float(model.step.alpha)
-    exact = exact_moments(model, horizons)
+    """Expanded in T + offset, since the coefficients in T grow like powers of the offset."""
+    doublings, alpha = horizons_up_to(_LONGEST), float(model.step.alpha)
+    horizons = sorted({*doublings, *(round(each / math.sqrt(2)) for each in doublings)})
+    exact, shift = exact_moments(model, horizons), max(0, round(model.step.offset))
+
+    def limit(scaled: Callable[[ExactMoments, int], np.ndarray]) -> Estimate:
+        times = [each + shift for each in horizons]
+        found = extrapolate(times, list(map(scaled, exact, times)), _powers(model))
+        trace = ((each.steps, scaled(each, each.steps)) for each in exact)
+        return replace(found, trace=tuple(pair for pair in trace if pair[0] in doublings))
+
     return {
-        "last": extrapolate(horizons, [each.steps**alpha * each.last for each in exact], powers),
-        "average": extrapolate(horizons, [each.steps * each.average for each in exact], powers),
+        "last": limit(lambda moments, time: time**alpha * moments.last),
+        "average": limit(lambda moments, time: moments.steps**2 / time * moments.average),
     }
 
 
