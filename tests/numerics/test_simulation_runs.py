@@ -274,6 +274,12 @@ def test_exact_moments_with_multiplicative_noise():
     assert moments.mean == pytest.approx(2 * 0.9**10)
 
 
+def test_exact_moments_of_a_small_error_around_a_large_optimum():
+    update = {x: x - (x - 10**6) / 2 + noise / 1000}
+    (moments,) = exact_moments(Process(update, {noise: "uniform"}, {x: 10**6}, [x - 10**6]), [50])
+    assert moments.mse == pytest.approx(4e-6 / 3, rel=1e-12)
+
+
 def test_momentum_with_a_random_start_and_a_step_decay():
     rate = sympy.Piecewise((0.2, TIME < 10), (1 / TIME, True))
     velocity = 0.8 * v + x - 1 + noise

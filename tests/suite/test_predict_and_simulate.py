@@ -301,6 +301,11 @@ def test_python_callers_get_the_same_checks(arguments, message):
         sgdcheck.simulate(*arguments)
 
 
+def test_a_complex_update_is_bad_input_to_predict():
+    with pytest.raises(sgdcheck.BadInput, match="not real"):
+        sgdcheck.predict(sgdcheck.Process({x: sympy.I * x}, {}), 5)
+
+
 def test_each_iterate_is_trusted_on_its_own_tails():
     result = sgdcheck.simulate(regression(step=StepSize(1, 0.6, 100)), 20_000, 500)
     assert (result.mse.trusted, result.average.trusted, result.agrees) == (True, False, True)

@@ -1,7 +1,9 @@
 """Exact moments of a process whose update is affine in the state and polynomial in the noise.
 
 With y = (state, sum of the earlier observed values, 1), a step is y⁺ = Σ_j z_j A_j(t) y for
-orthonormal polynomials z_j of the noise. So E[y yᵀ] becomes Σ_j A_j E[y yᵀ] A_jᵀ.
+orthonormal polynomials z_j of the noise. As z_0 = 1, the mean m becomes A_0 m, and the covariance
+C becomes Σ_j A_j C A_jᵀ + Σ_{j>0} A_j m mᵀ A_jᵀ.
+Raw moments would lose a small error around a large optimum to rounding.
 """
 
 import math
@@ -95,26 +97,37 @@ class _Step:
     def _mean(self, monomial: tuple[int, ...]) -> float:
         return math.prod(noise_moment(self.laws[k], n) for k, n in Counter(monomial).items())
 
-    def apply(self, moments: np.ndarray, first: int, stop: int) -> None:
+    def apply(self, mean: np.ndarray, covariance: np.ndarray, first: int, stop: int) -> None:
         chunk = max(_TABLE_ENTRIES // len(self.places), 1)
         for begin in range(first, stop, chunk):
             table = schedule_table(self.coefficients, begin, min(begin + chunk, stop))
-            _advance(moments, self.places, table * self.weights)
+            _advance(mean, covariance, self.places, table * self.weights)
 
 
 @jit()
-def _advance(moments: np.ndarray, places: np.ndarray, table: np.ndarray) -> None:
-    size = len(moments)
-    half = np.empty((places[-1, 0] + 1, size, size))
+def _advance(
+    mean: np.ndarray, covariance: np.ndarray, places: np.ndarray, table: np.ndarray
+) -> None:
+    size, terms = len(mean), places[-1, 0] + 1
+    half, moved = np.empty((terms, size, size)), np.empty((terms, size))
     for values in table:
-        half[:] = 0
+        half[:], moved[:] = 0, 0
         for k in range(len(places)):
+            term, row, column = places[k, 0], places[k, 1], places[k, 2]
+            moved[term, row] += values[k] * mean[column]
             for other in range(size):
-                half[places[k, 0], other, places[k, 1]] += values[k] * moments[places[k, 2], other]
-        moments[:] = 0
+                half[term, other, row] += values[k] * covariance[column, other]
+        covariance[:] = 0
         for k in range(len(places)):
+            term, row, column = places[k, 0], places[k, 1], places[k, 2]
             for other in range(size):
-                moments[places[k, 1], other] += values[k] * half[places[k, 0], places[k, 2], other]
+                covariance[row, other] += values[k] * half[term, column, other]
+        for term in range(1, terms):
+            for row in range(size):
+                for other in range(size):
+                    covariance[row, other] += moved[term, row] * moved[term, other]
+        for row in range(size):
+            mean[row] = moved[0, row]
 
 
 def linear_moments(process: Process, horizons: Sequence[int]) -> Iterator[np.ndarray]:
@@ -131,13 +144,13 @@ def linear_moments(process: Process, horizons: Sequence[int]) -> Iterator[np.nda
     reading = _Step([*process.observed, *totals], state, process)
     readout[*reading.places[:, 1:].T] = reading.coefficients
 
-    moments, now = np.zeros((len(state) + 1,) * 2), 1
-    moments[-1, -1] = 1
-    start.apply(moments, 0, 1)
+    mean, covariance, now = np.zeros(len(state) + 1), np.zeros((len(state) + 1,) * 2), 1
+    mean[-1] = 1
+    start.apply(mean, covariance, 0, 1)
     for horizon in horizons:
         with np.errstate(all="ignore"):
-            step.apply(moments, now, horizon)
-            read = readout @ moments @ readout.T
+            step.apply(mean, covariance, now, horizon)
+            read = readout @ covariance @ readout.T + np.outer(readout @ mean, readout @ mean)
         now = horizon
         yield read
 

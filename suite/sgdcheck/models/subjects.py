@@ -55,7 +55,9 @@ class Exact:
             last = moments.last * last_scale(subject, moments.steps)
             average = moments.average * moments.steps
         if not np.isfinite([last, average]).all():
-            return cls(reason=f"the second moments overflow float64 by step {moments.steps:,}")
+            undefined = " or are undefined" * isinstance(subject, Process)
+            reason = f"the second moments overflow float64{undefined} by step {moments.steps:,}"
+            return cls(reason=reason)
         return cls(moments.mse, last, average)
 
 
@@ -68,6 +70,8 @@ def exact_at(subject: Subject, horizons: list[int]) -> list[Exact]:
         return [Exact.of(subject, each) for each in exact_moments(subject, horizons)]
     except NotMeasurable as problem:
         return [Exact(reason=str(problem))] * len(horizons)
+    except ValueError as problem:
+        raise BadInput(str(problem)) from None
 
 
 def as_json(result: Any) -> Any:
