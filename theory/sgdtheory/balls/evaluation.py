@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 import sympy as sp
-from flint import arb, fmpq, fmpz_poly
+from flint import arb, ctx, fmpq, fmpz_poly
 
 from sgdtheory.balls.functions import CONSTANTS, DEFINITIONS, FUNCTIONS
 from sgdtheory.balls.numbers import (
@@ -186,6 +186,19 @@ def _recursion(node: Recursion, scope: Scope) -> Number:
     return value
 
 
+def _sum(node: sp.Sum, scope: Scope) -> Number:
+    """A series at exact parameters is remembered, since every mutant of a claim asks for it."""
+    point = {name: value for name, value in scope.point.items() if node.has(name)}
+    if node.has(sp.oo) and all(isinstance(value, sp.Rational) for value in point.values()):
+        return _series(node, frozenset(point.items()), ctx.prec)
+    return accumulate(node, scope)
+
+
+@lru_cache(maxsize=256)
+def _series(node: sp.Sum, point: frozenset[tuple[sp.Basic, sp.Basic]], precision: int) -> Number:
+    return accumulate(node, Scope(dict(point)))
+
+
 _unfolded = lru_cache(maxsize=1000)(unfold)
 
 
@@ -221,7 +234,7 @@ _RULES: dict[type, Callable[..., Number]] = {
     sp.CRootOf: _root,
     sp.AlgebraicNumber: lambda node, scope: scope.value(node.as_expr()),
     sp.UnevaluatedExpr: lambda node, scope: scope.value(node.args[0]),
-    sp.Sum: accumulate,
+    sp.Sum: _sum,
     sp.Product: accumulate,
     sp.Integral: integrate,
     sp.Derivative: _derivative,
