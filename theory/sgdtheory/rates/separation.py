@@ -18,8 +18,8 @@ from sgdtheory.notation import substitute
 from sgdtheory.proofs import NoMethod
 from sgdtheory.rates import accumulation, formulas, indexed
 from sgdtheory.rates.expansions import Error, Expansion
-from sgdtheory.rates.regimes import WHOLE, Regime, SignVaries
-from sgdtheory.rates.scales import ONE
+from sgdtheory.rates.regimes import ORDERS, WHOLE, Regime, SignVaries
+from sgdtheory.rates.scales import ONE, Scale
 from sgdtheory.sums.quotients import tidy
 from sgdtheory.sums.ranges import Range
 
@@ -40,14 +40,28 @@ def expand_sum(span: Range, regime: Regime) -> Expansion:
 
 
 def expand_largest(span: Range, regime: Regime) -> Expansion:
-    """A bound on the largest |term|. A scale is monotone in the end, so it peaks at an end."""
+    """A bound on the largest |term|. More terms are taken only if an error term sets that bound."""
+    known, rest = _peaks(span, replace(regime, order=ORDERS[0]))
+    if not all(any(e.is_within(x, regime) for x in known.errors) for e in rest.errors):
+        known, rest = _peaks(span, regime)
+    return replace(known + rest, regime=regime)
+
+
+@lru_cache(maxsize=256)
+def _peaks(span: Range, regime: Regime) -> tuple[Expansion, Expansion]:
+    """Bounds on the known terms and on the rest. A scale is monotone, so it peaks at an end."""
     moving = span.first.has(WHOLE)
-    bound = Expansion(regime) if moving else _early_size(span, regime)
-    for g, h in _gathered(_terms(span, regime), regime):
+
+    def peak(g: Expansion, h: Expansion) -> Expansion:
         size = Expansion.of(regime, errors=(Error(each.scale) for each in h.sizes()))
         start = indexed.at_end(size, span.first, regime) if moving else _bounded(regime)
-        bound += g * (start + indexed.at_end(size, span.last, regime))
-    return bound
+        return g * (start + indexed.at_end(size, span.last, regime))
+
+    known, rest = (
+        sum((peak(g, h) for g, h in part if not (g.is_zero or h.is_zero)), Expansion(regime))
+        for part in _gathered(_terms(span, regime), regime)
+    )
+    return known, rest if moving else rest + _early_size(span, regime)
 
 
 def _terms(span: Range, regime: Regime) -> Pairs:
@@ -59,8 +73,8 @@ def _terms(span: Range, regime: Regime) -> Pairs:
         raise NoMethod(str(reason)) from None
 
 
-def _bounded(regime: Regime) -> Expansion:
-    return Expansion(regime, errors=(Error(ONE),))
+def _bounded(regime: Regime, scale: Scale = ONE) -> Expansion:
+    return Expansion(regime, errors=(Error(scale),))
 
 
 def _between(terms: Expansion, span: Range, regime: Regime) -> Expansion:
@@ -128,18 +142,20 @@ def _over_range(span: Range, regime: Regime) -> Pairs:
     return ((indexed.at_end(size, last, regime), one / indexed.at_end(size, first - 1, regime)),)
 
 
-def _gathered(pairs: Pairs, regime: Regime) -> Pairs:
-    """The same function, in which known terms have cancelled and each g is only a bound."""
-    known, rest = defaultdict(list), []
+def _gathered(pairs: Pairs, regime: Regime) -> tuple[Pairs, Pairs]:
+    """Bounds on the known terms that do not cancel, and on the products that hold an error."""
+    coefficients, rest = defaultdict(list), []
     for g, h in pairs:
         for (scale, a), (other, b) in product(g.terms, h.terms):
             # An oscillating coefficient of h is in s, though it is written like one of g.
-            known[scale, other].append(a * b.xreplace({WHOLE: EARLIER}))
+            coefficients[scale, other].append(a * b.xreplace({WHOLE: EARLIER}))
         rest += [(replace(g, terms=()), h), (g.envelope(), replace(h, terms=()))]
-    for (scale, other), coefficients in known.items():
-        if tidy(sp.Add(*coefficients)) != 0:
-            rest.append(tuple(Expansion(regime, errors=(Error(x),)) for x in (scale, other)))
-    return tuple((g, h) for g, h in rest if not (g.is_zero or h.is_zero))
+    known = (
+        (_bounded(regime, scale), _bounded(regime, other))
+        for (scale, other), parts in coefficients.items()
+        if tidy(sp.Add(*parts)) != 0
+    )
+    return tuple(known), tuple(rest)
 
 
 def _early_size(span: Range, regime: Regime) -> Expansion:

@@ -14,6 +14,7 @@ SECTIONS = [
     "kernel_integrals",
     "recursive_covariance",
     "gain_choice",
+    "examples_figures",
     "lower_bound",
     "polynomial_gain",
     "attainability",

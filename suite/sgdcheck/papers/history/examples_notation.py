@@ -9,9 +9,10 @@ from sgdtheory.histories import total_weight
 from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import IDENTITY
 from sgdtheory.notation import Largest
-from sgdtheory.symbols import reals
+from sgdtheory.symbols import integers, reals
 
 c, x, epsilon = reals("c x epsilon")
+(n,) = integers("n")
 
 LARGE_GAIN = c > HALF
 FRACTION = [epsilon > 0, epsilon < 1]

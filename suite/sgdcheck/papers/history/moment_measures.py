@@ -14,6 +14,7 @@ from sgdnumerics.extrapolation import extrapolate, growth_exponent, horizons_up_
 from sgdnumerics.models import HistoricalModel, History, StepSize
 
 _HORIZONS = horizons_up_to(2**20, first=2**6)
+_CLEAR_OF_ROUNDING = 8
 _EXACT = "the moment recursion, in fractions"
 
 
@@ -76,6 +77,14 @@ def _coefficient(values: Sequence[float], power: Fraction, powers: Sequence[Frac
 
 def slow_constant(c: Any) -> Estimate:
     return _coefficient(_scaled_variances(c), 2 * c - 1, power_ladder([1], [0, 2 * c - 1]))
+
+
+def slow_remainder(c: Any) -> Estimate:
+    """The order of what is left once differences have removed a constant and t^(1−2c)."""
+    horizons = _HORIZONS[:_CLEAR_OF_ROUNDING]
+    changes = np.diff(_scaled_variances(c)[: len(horizons) + 2])
+    rest = changes[1:] - 2 ** float(1 - 2 * c) * changes[:-1]
+    return growth_exponent(horizons, list(rest), [2.0**-47] * len(rest))
 
 
 @cache

@@ -21,6 +21,7 @@ from sgdcheck.papers.history.examples_notation import (
     largest_total,
     mean_square_total,
     mean_total,
+    n,
     x,
 )
 from sgdcheck.papers.history.notation import T, s, t
@@ -89,6 +90,34 @@ flat_envelope = Claim(
     measure=measures.largest_total,
     at=grid(c=[2, "7.5"]),
     source=Stated(PLACE, "eq:recursive_kernel_envelope"),
+)
+_EARLY_POWER = sp.Min(1, 2 * c - 1)
+early_power = Claim(
+    "history.rec-mom.early",
+    "For c ≠ 1, the first n add at most C·(n/T)^min(1, 2c − 1) to the mean square",
+    says=BigO(
+        Largest(sp.Sum(k**2, (s, 1, n)) / n**_EARLY_POWER, (n, 1, T)), T ** (1 - _EARLY_POWER), T
+    ),
+    given=[LARGE_GAIN, sp.Ne(c, 1)],
+    proof=by_rates,
+    measure=measures.early_totals,
+    at=grid(c=["0.75", "2.5"]),
+    source=Stated(PLACE),
+)
+early_log = Claim(
+    "history.rec-mom.early-log",
+    "For c = 1, what the first εT add vanishes with ε",
+    says=TendsTo(
+        sp.Sum(_RUNNING**2, (s, 1, sp.floor(epsilon * T))) / T,
+        epsilon * (1 + (1 - sp.log(epsilon)) ** 2),
+        T,
+    ),
+    given=FRACTION,
+    proof=by_rates,
+    rests_on=[unit_gain],
+    measure=measures.early_running_totals,
+    at=grid(epsilon=["1/4", "1/16"]),
+    source=Stated(PLACE),
 )
 mean = Claim(
     "history.rec-mom.mean",

@@ -13,22 +13,25 @@ from sgdcheck.papers.history.examples_notation import (
     SINGLE_STEP,
     c,
     epsilon,
+    n,
 )
 from sgdcheck.papers.history.notation import Q, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import retained, variance, weight
 from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import ZERO_VECTOR, Fixed, MatrixMean, MatrixSum
-from sgdtheory.notation import Largest
+from sgdtheory.notation import Largest, named
 from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.provers.rewriting import after_rewriting
 from sgdtheory.statements import BigO, Equal, TendsTo
-from sgdtheory.symbols import integers, reals, vectors
+from sgdtheory.symbols import reals, vectors
 
 THEOREM = EXAMPLES
 PLACE = "Single-step covariance"
 
-(n,), (q, d), (b_0,) = integers("n"), reals("q d"), vectors("b_0")
+(q, d), (b_0,) = reals("q d"), vectors("b_0")
 b = MatrixSum(weight(t, s) * one_step.epsilon(s), (s, 1, t)) + retained(t, 0) * b_0
 along_a_direction = variance(t) * q + retained(t, 0) ** 2 * d**2
 
@@ -116,4 +119,53 @@ small_gain = Claim(
     role=Role.CONTROL,
     finding="The hypothesis c > ½ is needed. Without it t·v_t diverges, while c²/(2c − 1) is "
     "negative or undefined.",
+)
+
+# Each term is s^(2c−2) and a rest that can be summed.
+_LEADING = s ** (2 * c - 2)
+_REST = sp.gamma(s) ** 2 / sp.gamma(s + 1 - c) ** 2 - _LEADING
+_KAPPA = c**2 * (sp.zeta(2 - 2 * c) + sp.Sum(_REST, (s, 1, sp.oo)))
+_SLOW, _SLOW_GAINS = [LARGE_GAIN, c < 1], grid(c=["0.51", "0.75"])
+
+in_gammas = Claim(
+    "history.sharper.slow-c.exact",
+    "v_t in gamma functions",
+    says=Equal(
+        variance(t),
+        (c * sp.gamma(t + 1 - c) / sp.gamma(t + 1)) ** 2
+        * (sp.Sum(_LEADING, (s, 1, t)) + sp.Sum(_REST, (s, 1, t))),
+    ),
+    given=[*_SLOW, t >= 1],
+    proof=by_induction,
+    at=grid(*_SLOW_GAINS, t=[5]),
+    source=Added(PLACE),
+    role=Role.SHARPER,
+)
+slow_constant = Claim(
+    "history.sharper.slow-c.constant",
+    "For c < 1 the first correction is κ·t^(1−2c)",
+    says=TendsTo(t ** (2 * c - 1) * (t * variance(t) - SINGLE_STEP), _KAPPA, t),
+    given=_SLOW,
+    proof=after_rewriting(by_rates),
+    rests_on=[in_gammas],
+    measure=moment_measures.slow_constant,
+    at=_SLOW_GAINS,
+    source=Added(PLACE),
+    role=Role.SHARPER,
+    finding="For c < 1, t·v_t misses its limit by κ·t^(1−2c), where κ is given by a series. Near "
+    "c = ½ that term hardly decays.",
+)
+slow_remainder = Claim(
+    "history.sharper.slow-c.remainder",
+    "With that κ, the rest is of order 1/t",
+    says=BigO(
+        t * variance(t) - SINGLE_STEP - named(r"\kappa", _KAPPA) * t ** (1 - 2 * c), 1 / t, t
+    ),
+    given=_SLOW,
+    proof=after_rewriting(by_rates),
+    rests_on=[in_gammas],
+    measure=moment_measures.slow_remainder,
+    at=_SLOW_GAINS,
+    source=Added(PLACE),
+    role=Role.SHARPER,
 )

@@ -128,12 +128,22 @@ def kernel_gap(c: Any, epsilon: Any) -> Estimate:
     return limit_of(gap, 0)
 
 
+def early_totals(c: Any) -> Estimate:
+    power = float(min(1, 2 * c - 1))
+    return exponent_of(lambda T: np.cumsum(totals(c, T) ** 2) / sources(T) ** power)
+
+
+def early_running_totals(epsilon: Any) -> Estimate:
+    """The powers are repeated, for their products with logarithms."""
+    return limit_of(lambda T: (totals(1, T)[: int(epsilon * T)] ** 2).sum() / T, 0, 0)
+
+
 def mean_total(c: Any) -> Estimate:
     return limit_of(lambda T: totals(c, T).mean(), 0, c)
 
 
-def mean_square_total(c: Any, epsilon: Any = 1) -> Estimate:
-    return limit_of(lambda T: (totals(c, T)[: int(epsilon * T)] ** 2).sum() / T, 0, c, 2 * c - 1)
+def mean_square_total(c: Any) -> Estimate:
+    return limit_of(lambda T: (totals(c, T) ** 2).mean(), 0, c, 2 * c - 1)
 
 
 def _unit_rule(order: int) -> tuple[np.ndarray, np.ndarray]:
@@ -145,7 +155,7 @@ def _unit_rule(order: int) -> tuple[np.ndarray, np.ndarray]:
     return (edges[:-1, None] + widths * (nodes + 1) / 2).ravel(), (widths * shares / 2).ravel()
 
 
-def limit_kernel(c: Any, depths: np.ndarray, damping: float = 0, order: int = 16) -> np.ndarray:
+def _kernel(c: Any, depths: np.ndarray, damping: float, order: int) -> np.ndarray:
     """x^damping · c·x^(c−1) ∫_x^1 v^−c dv at x = e^−depth, by quadrature in log(v/x)."""
     nodes, shares = _unit_rule(order)
     return float(c) * depths * (np.exp(np.outer(depths, float(1 - c) * nodes - damping)) @ shares)
@@ -156,7 +166,7 @@ def kernel_moment(c: Any, power: int) -> Estimate:
 
     def parts(order: int) -> np.ndarray:
         nodes, shares = _unit_rule(order)
-        return _DEEPEST * shares * limit_kernel(c, _DEEPEST * nodes, 1 / power, order) ** power
+        return _DEEPEST * shares * _kernel(c, _DEEPEST * nodes, 1 / power, order) ** power
 
     coarse, fine = parts(12), parts(16)
     value, far_half = fine.sum(), fine[len(fine) // 2 :].sum()
