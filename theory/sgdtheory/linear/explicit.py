@@ -86,6 +86,12 @@ def operator_norm(matrix: sp.ImmutableMatrix) -> sp.Expr:
     """The largest singular value; for a vector, its length."""
     if matrix.cols == 1:
         return sp.sqrt(sum(entry**2 for entry in matrix))
+    if matrix.shape == (2, 2) and not all(entry.is_Rational for entry in matrix):
+        # SymPy takes seconds over the signs of nested radicals, so these roots stay unevaluated.
+        a, b, c, d = matrix
+        pairs = [(a + d, b - c), (a - d, b + c)]
+        squares = (sp.Add(*(sp.Pow(x, 2, evaluate=False) for x in each)) for each in pairs)
+        return sp.Add(*(sp.sqrt(each, evaluate=False) for each in squares), evaluate=False) / 2
     values = eigenvalues(matrix.T * matrix)
     # An unevaluated maximum leaves irrational numbers to be compared in ball arithmetic.
     return sp.sqrt(sp.Max(*values, evaluate=all(value.is_Rational for value in values)))
