@@ -36,14 +36,15 @@ def conclude(path: Path, step: StepSize, history: History, supplied: dict[str, n
     size, draws = len(path.start), path.draws(path.last)
     diagnostics.require_progress(path, draws[:, :size])
     matrices, obstacle = _plug_in(path, draws, supplied)
-    model = HistoricalModel(**matrices, step=step, history=history)
+    H, S, Q, C0 = (matrices[name] for name in ("H", "S", "Q", "C0"))
+    model = HistoricalModel(H, S, Q, C0=C0, step=step, history=history)
     if not (obstacle or diagnostics.is_centred(draws[:, size:])):
         obstacle = f"the innovations must be centred, and have the mean {draws[:, size:].mean(0)}"
     last = _estimated("last", path, draws, model, obstacle)
     average = _estimated("average", path, path.draws(path.average), model, obstacle)
     if last.covariance is None and average.covariance is None:
         warn(f"there is no interval: {average.reason}")
-    return Fit(last, average, path.steps, **matrices)
+    return Fit(last, average, path.steps, H, S, Q, C0)
 
 
 def _plug_in(

@@ -23,7 +23,7 @@ def numbers(name: str, value: Any) -> np.ndarray:
         if np.iscomplexobj(value):
             raise TypeError
         if np.ma.isMaskedArray(value):
-            return np.asarray(value.astype(float).filled(np.nan))
+            return np.ma.filled(value.astype(float), np.nan)
         return np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise BadInput(f"{name} must be real numbers, in rows of equal length") from None

@@ -44,7 +44,7 @@ def oracle_of(function: Callable[..., Any], fields: int, pair: bool) -> Oracle:
         gradient, innovation = call(theta, x, y)
         return np.concatenate((np.asarray(gradient).ravel(), np.asarray(innovation).ravel()))
 
-    return wrap(double if pair else single)  # type: ignore[no-any-return]
+    return wrap(double if pair else single)
 
 
 @lru_cache(maxsize=32)
@@ -67,7 +67,7 @@ def compiled_score(
     lines = [f"{symbol} = {slot}" for symbol, slot in slots.items()]
     body = "\n    ".join([*lines, f"return numpy.array(({entries}))"])
     module = generated_module(f"import math\nimport numpy\n\ndef score(theta, z, y):\n    {body}\n")
-    return numba.njit(module.score, error_model="numpy")  # type: ignore[no-any-return]
+    return numba.njit(module.score, error_model="numpy")
 
 
 class _Printer(NumPyPrinter):

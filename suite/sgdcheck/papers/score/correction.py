@@ -93,11 +93,11 @@ exponential_moments = Claim(
         if law == "normal"
         else measures.computed(np.exp(float(at["lambda"] * size)))
     ),
-    at=grid(
-        point(law="normal", size="0.61", K=1),
-        point(law="fixed", size="0.8325", K=1),
-        **{"lambda": ["0.1", "1.665", 6]},
-    ),
+    at=[
+        *grid(point(law="normal", size="0.61", K=1), **{"lambda": ["0.1", "1.665", 6]}),
+        point(law="fixed", size="0.08325", K="0.1", **{"lambda": "16.65"}),
+        point(law="fixed", size="8.325", K=10, **{"lambda": "0.1665"}),
+    ],
     source=Stated(PLACE),
 )
 
@@ -105,21 +105,21 @@ turned = g(z + sp.exp(sp.I * phi) * C)
 FULL_TURN = (phi, 0, 2 * sp.pi)
 SCORES = grid(score=["growth", "waves", "singular"], centre=["0.4"], omega=["0.7"])
 
+mean_of_integral = PartialMean(MatrixIntegral(turned, FULL_TURN), C)
+integral_of_mean = MatrixIntegral(PartialMean(turned, C), FULL_TURN)
+
 exchange = Claim(
     "score.expmom.fubini",
     "The mean and the angular integral can be exchanged",
-    says=Equal(
-        PartialMean(MatrixIntegral(turned, FULL_TURN), C),
-        MatrixIntegral(PartialMean(turned, C), FULL_TURN),
-    ),
+    says=Equal(mean_of_integral, integral_of_mean),
     given=[ENTIRE, DRAWS, *ENVELOPE],
     proof=Cited("Fubini's theorem", "Billingsley, Probability and Measure (1995)"),
     rests_on=[envelope, gaussian_tails, exponential_moments],
     measure=lambda score, centre, omega: {
-        exchange.says.quantity: measures.over_noise(
+        mean_of_integral: measures.over_noise(
             lambda c: measures.circle_integral(score, centre, c), omega
         ),
-        exchange.says.claimed: measures.integral_of_turned_means(score, centre, omega),
+        integral_of_mean: measures.integral_of_turned_means(score, centre, omega),
     },
     at=SCORES[1:2],
     source=Stated(PLACE),

@@ -119,14 +119,13 @@ def scaled_variance(c: Fraction, h: Fraction, s: Fraction) -> Estimate:
 def ellipses(at: At) -> Panel:
     circle = np.exp(2j * np.pi * np.linspace(0, 1, 81))
     critical, slow = additive_model(at), additive_model({**at, "alpha": "2/3", "c": 1})
-    series = []
-    for label, model, iterate in [
-        ("last iterate, α = 1", critical, "last"),
-        ("average, α = 1", critical, "average"),
-        ("average, α < 1", slow, "average"),
+    series, limit_of = [], sgdnumerics.links.extrapolated_limit
+    for label, limit in [
+        ("last iterate, α = 1", limit_of(critical, "last")),
+        ("average, α = 1", limit_of(critical, "average")),
+        ("average, α < 1", limit_of(slow, "average")),
     ]:
-        limit = sgdnumerics.links.extrapolated_limit(model, iterate).value
-        x, y = np.linalg.cholesky(np.array(limit, dtype=float)) @ [circle.real, circle.imag]
+        x, y = np.linalg.cholesky(np.array(limit.value, dtype=float)) @ [circle.real, circle.imag]
         series.append(Series(label, x, y))
     title = f"c = {float(at['c']):g}"
     return Panel("first coordinate", "second coordinate", series, title, equal_axes=True)

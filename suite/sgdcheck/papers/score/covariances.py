@@ -64,6 +64,7 @@ substitution = Claim(
     proof=by_integrals,
     measure=measures.critical_integral,
     at=GAINS[3:4],
+    slips={"the limit for α < 1": Lyapunov(H, c * S)},
     source=PLACE,
 )
 critical_solution = Claim(

@@ -122,7 +122,7 @@ correction_error = Claim(
     proof=by_domination(M**2 * reach**2),
     rests_on=[displacement],
     measure=moments,
-    at=MODELS,
+    at=[*MODELS, point(score="gentle", M="0.25", a=0, sd=1, omega=1)],
     source=Stated(PLACE),
 )
 

@@ -29,10 +29,15 @@ def simulated(model: RegressionModel, seed: int, effort: float) -> Sequence[Any]
     return simulation.simulate(process, SIMULATED, int(PATHS * effort), seed, keep=True).snapshots
 
 
+@lru_cache(maxsize=8)
+def exact_curve(model: RegressionModel) -> Sequence[Any]:
+    return sgdnumerics.regression.exact_moments(model, EXACT)
+
+
 def mse_series(label: str, model: RegressionModel, seed: int, effort: float) -> list[Series]:
     """The exact curve, and simulated points with error bars only where these can be trusted."""
     regression = sgdnumerics.regression
-    exact = [each.mse for each in regression.exact_moments(model, EXACT)]
+    exact = [each.mse for each in exact_curve(model)]
     found = [each.last for each in simulated(model, seed, effort)]
     variation = max(regression.log10_variation(model, SIMULATED))
     trusted = regression.error_bar_is_trustworthy(variation, found[0].count)
@@ -58,7 +63,7 @@ def correction(seed: int, effort: float) -> list[Panel]:
         Series(
             name,
             EXACT,
-            [true + each.mean[2] for each in sgdnumerics.regression.exact_moments(model, EXACT)],
+            [true + each.mean[2] for each in exact_curve(model)],
         )
         for name, model in models.items()
     ]
@@ -79,14 +84,14 @@ def regimes(seed: int, effort: float) -> list[Panel]:
     ]:
         step = StepSize(round(product / (2 * curvature), 9), 1, stand_in.OFFSET)
         series = mse_series("MSE", stand_in.model(step=step, start=stand_in.TRUTH), seed, effort)
-        guide = Series(f"slope of {name}", times, 2 * shape * series[0].y[-1] / shape[-1])
+        guide = Series(f"slope of {name}", EXACT[-20:], 2 * shape * series[0].y[-1] / shape[-1])
         panels.append(mse_panel([*series, guide], f"2μc = {product:.3g}"))
     return panels
 
 
 def averaging(seed: int, effort: float) -> list[Panel]:
     model = measures.limit_model()
-    exact = sgdnumerics.regression.exact_moments(model, EXACT)
+    exact = exact_curve(model)
     snapshots, panels = simulated(model, seed, effort), []
     for index, title in ((0, "sin z, the slowest direction"), (2, "z², a fast direction")):
         lines, points = [], []

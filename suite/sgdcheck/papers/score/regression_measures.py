@@ -1,7 +1,7 @@
 """Measurements of the regression, by quadrature and by exact recursions."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -98,7 +98,7 @@ def design_spread(name: str) -> Estimate:
 def noise_variance(name: str, e: list[Fraction] | None = None) -> Estimate:
     """E‖G(θ) − ∇F(θ)‖² at θ = θ* + e."""
     model = noise_model(name)
-    error = np.array(e or [0] * model.dimension, dtype=float)
+    error = np.zeros(model.dimension) if e is None else np.array(e, dtype=float)
     gradient = sgdnumerics.regression.hessian(model).value @ error
     theta = np.array(model.theta, dtype=float) + error
     return over_scores(model, lambda A, b: ((A @ theta - b - gradient) ** 2).sum(axis=1))
@@ -109,6 +109,15 @@ def mse_exponent() -> Estimate:
     model = stand_in.model(start=stand_in.TRUTH)
     mse = [each.mse for each in sgdnumerics.regression.exact_moments(model, horizons)]
     return sgdnumerics.extrapolation.growth_exponent(horizons[1:], mse[1:])
+
+
+def scalar_recursion(constants: Iterable[str], steps: int) -> Estimate:
+    """The one-step bound on the mean squared error, iterated from θ₁ = 0."""
+    mu, L, rho, variance = map(float, constants)
+    bound = float(sum(each**2 for each in stand_in.TRUTH))
+    for eta in float(stand_in.GAIN) / (np.arange(1, steps) + stand_in.OFFSET):
+        bound += eta**2 * (variance + (1 + rho) * L**2 * bound) - 2 * mu * eta * bound
+    return Estimate(bound, 1e-15 * steps * bound, "the recursion, in floating point")
 
 
 def _trace_derivative(H: np.ndarray, S: np.ndarray, gain: float, order: int) -> float:

@@ -91,6 +91,7 @@ limits = [
     ]
 ]
 
+HORIZON = 10_000
 step = GAIN / (t - 1 + OFFSET)
 CONSTANTS = {mu: "0.38213", L: "1.7226", rho: "543.4", variance: "2.7413"}
 """The stand-in's μ, L, ρ and σ², as the appendix's argument gives them."""
@@ -101,7 +102,7 @@ scalar_bound = Recursion(
     ).xreplace({name: sp.Rational(value) for name, value in CONSTANTS.items()}),
     1,
     truth.dot(truth),
-    10_000,
+    HORIZON,
 )
 
 vacuous = Claim(
@@ -109,6 +110,7 @@ vacuous = Claim(
     "The appendix's scalar recursion for the MSE of the stand-in, run from θ₁ = 0",
     says=Above(scalar_bound, 11 * 10**36),
     proof=by_exact_values(dict, "Run the recursion."),
+    measure=lambda: measures.scalar_recursion(CONSTANTS.values(), HORIZON),
     source=PLACE,
     finding="The rate is right but the bound is vacuous. In the stand-in the appendix's ρ is 543, "
     "and its recursion bounds the MSE after 10,000 steps by about 1e37, where the truth is 3.9e-4.",

@@ -16,6 +16,7 @@ Number: TypeAlias = Fraction | int
 
 SCORES: dict[str, Callable[[Array], list[Array]]] = {
     "line": lambda q: [2 * q],
+    "gentle": lambda q: [q / 4],
     "growth": lambda q: [np.exp(q)],
     "waves": lambda q: [np.sin(q), np.cos(0.7 * q)],
     # Two coordinates, whose errors are perfectly correlated: Ω is singular.
