@@ -182,8 +182,10 @@ def products_of(process: Process, totals: bool) -> Process:
     state, size = list(update), len(update)
     symbols = [*state, *dict(process.noise)]
     positions = {symbol: position for position, symbol in enumerate(symbols)}
-    pairs = {pair: sympy.Dummy() for pair in combinations_with_replacement(range(size), 2)}
-    factors = {(): sympy.S.One, **{(k,): x for k, x in enumerate(state)}, **pairs}
+    pairs: dict[tuple[int, ...], sympy.Expr] = {
+        pair: sympy.Dummy() for pair in combinations_with_replacement(range(size), 2)
+    }
+    factors = pairs | {(k,): x for k, x in enumerate(state)} | {(): sympy.S.One}
 
     def times(left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
         terms = []
