@@ -1,7 +1,6 @@
 """The real functions that claims may call, each with its domain."""
 
 import functools
-import math
 from collections.abc import Callable
 
 import sympy as sp
@@ -13,6 +12,7 @@ from sgdtheory.balls.numbers import (
     Undefined,
     as_integer,
     bounded,
+    exact_bits,
     is_integer,
     power,
     sign_of,
@@ -21,6 +21,9 @@ from sgdtheory.proofs import NoMethod
 
 EXACT_TERMS = 2000
 """Factorials, binomials and harmonic numbers are exact up to this argument."""
+
+LARGEST_ZETA_ORDER = 2000
+"""Arb's time grows with the order, and nothing interrupts it."""
 
 
 def _on_domain(
@@ -58,8 +61,9 @@ def _rising(x: Number, count: Number) -> Number:
 def _binomial(n: Number, k: Number) -> Number:
     if is_integer(k) and k < 0:
         return fmpq(0)
-    if _small(k) is not None and (top := as_integer(n)) is not None and top >= 0:
-        return bounded(fmpq(math.comb(top, as_integer(k) or 0)))
+    top, bottom = as_integer(n), as_integer(k)
+    if top is not None and bottom is not None and 0 <= top <= exact_bits():
+        return fmpq(fmpz.bin_uiui(top, bottom)) if bottom <= top else fmpq(0)
     if _small(k) is not None:
         return _rising(n - k + 1, k) / _gamma(k + 1)
     if is_integer(k) and n < 0:
@@ -73,7 +77,16 @@ def _zeta(s: Number, shift: Number = fmpq(1)) -> Number:  # noqa: B008
     whole = _small(-s)
     if whole is not None and shift == 1:
         return (-1) ** whole * fmpq.bernoulli(whole + 1) / (whole + 1)
-    return arb(s).zeta(arb(shift)) if shift > 0 else UNKNOWN
+    if not shift > 0:
+        return UNKNOWN
+    if abs(s) < LARGEST_ZETA_ORDER:
+        return arb(s).zeta(arb(shift))
+    if not s > 1:
+        raise NoMethod("the order of zeta is too large")
+    # After the first term, the series exceeds its integral by at most the second.
+    order, second = arb(s), arb(shift) + 1
+    area = second ** (1 - order) / (order - 1)
+    return arb(shift) ** -order + area.union(area + second**-order)
 
 
 def _harmonic(n: Number, order: Number = fmpq(1)) -> Number:  # noqa: B008

@@ -60,10 +60,11 @@ def _join(kind: type) -> Callable[[Number, Number], Number]:
 
 
 def _term_by_term(
-    kind: type, term: sp.Expr, index: sp.Symbol, indices: range, scope: "Scope"
+    kind: type, term: sp.Expr, index: sp.Symbol, indices: range, scope: "Scope", number: type = fmpq
 ) -> Number:
+    """``number`` is arb where an exact total would be of no use."""
     scope.budget.spend(indices.stop - indices.start)
-    join, total = _join(kind), fmpq(0 if kind is sp.Sum else 1)
+    join, total = _join(kind), number(0 if kind is sp.Sum else 1)
     for k in indices:
         total = bounded(join(total, scope.at({index: fmpq(k)}).value(term)))
     return total
@@ -81,7 +82,7 @@ def _head_and_tail(
             tail = _tail(kind, term, index, stop, Beyond(cut, scope))
         except CutTooLow:
             continue
-        head = _join(kind)(head, _term_by_term(kind, term, index, range(done, cut), scope))
+        head = _join(kind)(head, _term_by_term(kind, term, index, range(done, cut), scope, arb))
         done, value = cut, _join(kind)(head, tail)
         wanted = ctx.prec - 24 if length < LONG else 8
         tiny = length >= LONG and value.rad() < 2**-40
