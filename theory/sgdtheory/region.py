@@ -15,7 +15,7 @@ from sgdtheory.proofs import Goal, NoMethod
 from sgdtheory.replay import can_replay, is_consistent, sequence_terms
 from sgdtheory.replay import holds_at as holds_at
 from sgdtheory.smt.decide import QUICK, THOROUGH
-from sgdtheory.smt.examples import proposals, simplest
+from sgdtheory.smt.examples import proposals, simplest, with_late_times
 from sgdtheory.smt.instances import at_value
 from sgdtheory.smt.problems import encoded
 from sgdtheory.smt.terms import negation
@@ -214,7 +214,8 @@ def _entails(region: Region, condition: sp.Basic, work: int, splits: bool = True
 
 
 def _accumulations(condition: sp.Basic) -> list[sp.Expr]:
-    nodes = condition.atoms(sp.Sum, sp.Product)
+    # A sign says nothing of existence, and is itself sought only for what exists.
+    nodes = set() if condition.has(Exists) else condition.atoms(sp.Sum, sp.Product)
     return sorted((node for node in nodes if node.free_symbols <= condition.free_symbols), key=str)
 
 
@@ -250,5 +251,7 @@ def _search(
     with suppress(NoMethod):
         encoding.learn([negation(encoding.formula(broken))])
         points = proposals(encoding, sorted(everything.free_symbols | terms, key=str))
+        if broken is sp.false:
+            points = with_late_times(points)
         return next((simplest(point, accepts) for point in points if accepts(point)), None)
     return None

@@ -37,17 +37,17 @@ def by_gram(goal: Goal) -> Outcome:
     statement = goal.statement.map(unfold)
     if not isinstance(statement, Comparison) or is_matrix(statement.quantity):
         raise NoMethod("the statement is not a comparison of numbers")
-    if not has_matrices(statement.as_condition()):
-        raise NoMethod("the statement has no vector")
+    if not any(map(has_matrices, (statement.as_condition(), *goal.given))):
+        raise NoMethod("the statement and its hypotheses have no vector")
     reason = "the comparison was neither derived from the Gram matrix nor seen to fail"
     try:
         problem = _Problem(at_own_indices(goal), statement)
-        steps = problem.by_squares()
+        steps = problem.by_squares(thorough=False)
     except NoMethod as obstacle:
         return _counterexample(goal, statement) or Open(str(obstacle))
     if steps is None and (disproof := _counterexample(goal, statement)) is not None:
         return disproof
-    steps = steps or problem.by_solver()
+    steps = steps or problem.by_squares(thorough=True) or problem.by_solver()
     if steps is None:
         return Open(reason)
     return Proof((*steps, Step("No step used the dimension, so in every one", goal.statement)))
@@ -107,7 +107,7 @@ class _Problem:
             return list(self.facts)
         return [each for each in self.facts if not self.gram.random_symbols(each)]
 
-    def by_squares(self) -> list[Step] | None:
+    def by_squares(self, thorough: bool) -> list[Step] | None:
         operator = self.target.rel_op
         gap = (self.target.rhs - self.target.lhs) * (-1 if ">" in operator else 1)
         steps = [Step("From an earlier step:", lemma) for lemma in self.lemmas]
@@ -124,7 +124,7 @@ class _Problem:
             reduction = Reduction(case, self._relevant_facts(), self.gram, self.region)
             reduction.run()
             last = relation(reduction.gap, operator.replace("<", ">"))
-            if not self._follows(reduction.facts, last, thorough=True):
+            if not self._follows(reduction.facts, last, thorough):
                 return None
             if number == 0:
                 steps += self._account(case, reduction, last)

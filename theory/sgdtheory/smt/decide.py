@@ -9,7 +9,8 @@ import z3
 
 from sgdtheory.smt.terms import FALSE, Formula, variables
 
-QUICK, THOROUGH = 60_000, 600_000
+BRIEF, QUICK, THOROUGH = 15_000, 60_000, 600_000
+"""Limits on z3's work. Its time grows much faster than its work, as its numbers lengthen."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ def decide(formulas: tuple[Formula, ...], integers: frozenset[str], work: int) -
     """Decide over the reals, and over the integers only when the real model is not whole."""
     if FALSE in formulas:
         return Answer(False)
+    if work > QUICK and (known := decide(formulas, integers, QUICK)).satisfiable is not None:
+        return known
     script = "".join(f"(assert {formula})" for formula in formulas)
     names = sorted(variables(script))
     script = "".join(f"(declare-const {name} Real)" for name in names) + script

@@ -6,6 +6,7 @@ from random import Random
 
 import sympy as sp
 
+from sgdtheory.smt.decide import BRIEF
 from sgdtheory.smt.encoding import Encoding
 from sgdtheory.smt.terms import Formula
 from sgdtheory.symbols import Point
@@ -13,6 +14,7 @@ from sgdtheory.symbols import Point
 _SIMPLE = [sp.Rational(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3")]
 _VARIED = [*_SIMPLE, *map(sp.Rational, ("3/4", "1/4", "1/10", "9/10", "3/2", "5", "30", "1/100"))]
 _ATTEMPTS = 5
+_LATE = sp.Integer(10**12)
 
 
 def proposals(encoding: Encoding, unknowns: Sequence[sp.Expr]) -> Iterator[Point]:
@@ -20,18 +22,28 @@ def proposals(encoding: Encoding, unknowns: Sequence[sp.Expr]) -> Iterator[Point
     names = {unknown: str(encoding.term(unknown)) for unknown in unknowns}
     random = Random(0)
     for attempt in range(_ATTEMPTS):
-        answer = encoding.solve()
-        if not answer.satisfiable:
+        answer = encoding.solve(work=BRIEF)
+        if answer.satisfiable is False:
             return
         pins: list[Formula] = []
         for unknown in random.sample(unknowns, len(unknowns)) if attempt else ():
             value = random.choice(_VARIED)
             pin = encoding.term(unknown).equals(Fraction(value.p, value.q))
-            if (pinned := encoding.solve(*pins, pin)).satisfiable:
+            pinned = encoding.solve(*pins, pin, work=BRIEF)
+            # While z3 gives up, each pin leaves it a smaller problem.
+            if pinned.satisfiable or pinned.satisfiable is answer.satisfiable:
                 answer, pins = pinned, [*pins, pin]
-        yield {unknown: answer.model.get(name, sp.S.One) for unknown, name in names.items()}
+        if answer.satisfiable:
+            yield {unknown: answer.model.get(name, sp.S.One) for unknown, name in names.items()}
         if attempt == 0:
             encoding.learn_tangents()
+
+
+def with_late_times(points: Iterator[Point]) -> Iterator[Point]:
+    """Each point, then with one integer made large: z3 misjudges a threshold that is a power."""
+    for point in points:
+        yield point
+        yield from ({**point, name: _LATE} for name in point if name.is_integer)
 
 
 def simplest(point: Point, accepts: Callable[[Point], bool]) -> Point:
