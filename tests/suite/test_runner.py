@@ -180,6 +180,14 @@ def test_a_faulty_prover_costs_its_own_claim_alone():
     assert "planted" in found["raises"].reason and "MemoryError" in found["exhausts_memory"].reason
 
 
+def test_a_mutant_that_kills_its_worker_spares_the_proof():
+    def dies_on_mutants(goal):
+        return Proof(()) if goal.statement == SQUARE["says"] else dies(goal)
+
+    result = one(proof=dies_on_mutants, **SQUARE)
+    assert result.verdict == "proved" and result.mutants.caught_numerically
+
+
 def test_streams_depend_on_the_seed_and_not_on_the_selection_or_the_workers():
     (a,) = sequences("a")
 

@@ -16,6 +16,9 @@ WIDEST_BAR = 0.02
 WIDEST_EXPONENT_BAR = 0.05
 _EXPONENT_ROUNDING = 1e-12
 
+DECISIVE_BARS = 3
+"""The bar of a limit or a rate is a heuristic that may fall short, so a denial needs this many."""
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -41,6 +44,14 @@ def agreement(statement: says.Statement, measured: Interval, claimed: Interval) 
     if (np.abs(gap.middle) > gap.radius).any():
         return Agreement(Numerical.DISAGREES)
     return _within((np.abs(gap.middle) + gap.radius).max(), claimed.size)
+
+
+def is_near_miss(statement: says.Statement, measured: Interval, claimed: Interval) -> bool:
+    """Whether a disagreement could be the fault of an extrapolation's bar."""
+    wider = Interval(measured.middle, DECISIVE_BARS * measured.radius)
+    outcomes = [agreement(statement, each, claimed).outcome for each in (measured, wider)]
+    is_lost = outcomes[0] is Numerical.DISAGREES and outcomes[1] is not Numerical.DISAGREES
+    return isinstance(statement, says.Asymptotic) and is_lost
 
 
 def _within(reach: mp.mpf, size: mp.mpf) -> Agreement:

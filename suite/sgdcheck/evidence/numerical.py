@@ -7,7 +7,7 @@ import mpmath as mp
 import numpy as np
 
 from sgdcheck.claims import Claim
-from sgdcheck.evidence.agreement import Agreement, agreement, drifts_like_a_logarithm
+from sgdcheck.evidence.agreement import Agreement, agreement, drifts_like_a_logarithm, is_near_miss
 from sgdcheck.evidence.intervals import BITS, Interval, digits
 from sgdcheck.evidence.observations import Observation, observe
 from sgdcheck.evidence.points import broken_hypothesis, exact_point, grid_of, spelled
@@ -69,6 +69,8 @@ def _reading(statement: says.Statement | None, point: GridPoint, seen: Observati
         claimed, found = None, Agreement(Numerical.INCONCLUSIVE, note="an illustration")
     else:
         claimed, found = _compare(statement, seen)
+        if claimed is not None and is_near_miss(statement, seen.measured, claimed):
+            found = Agreement(Numerical.INCONCLUSIVE, note="just outside an estimated error bar")
     failed = next((test for test in tests if not test.passed), None)
     if failed:
         found = Agreement(Numerical.DISAGREES, note=f"{failed.subject}: {failed.detail}")

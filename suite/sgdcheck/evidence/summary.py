@@ -1,7 +1,7 @@
 """Turns the evidence for a claim into its result: the verdict, its reason, the mutants' fates."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import sympy as sp
@@ -24,19 +24,16 @@ class Evidence:
 
     symbolic: results.SymbolicEvidence
     numerical: results.NumericalEvidence
-    mutant_proofs: Sequence[Symbolic | None] = ()
     mutant_readings: Sequence[MutantReading] = ()
+    mutant_proofs: Sequence[Symbolic | None] = ()
     needs: Sequence[Necessity] = ()
     seconds: float = 0
-
-    def verdict(self, lemmas: Iterable[Verdict]) -> Verdict:
-        return decide(self.symbolic.outcome, self.numerical.outcome, lemmas)
 
 
 def summarise(
     claim: Claim, evidence: Evidence, lemmas: Mapping[str, Verdict], theorem: str, replay: str
 ) -> results.ClaimResult:
-    verdict = evidence.verdict(lemmas.values())
+    verdict = decide(evidence.symbolic.outcome, evidence.numerical.outcome, lemmas.values())
     challenged = verdict in (Verdict.PROVED, Verdict.SUPPORTED) and claim.role is not Role.CONTROL
     mutants = _mutants(claim, evidence) if challenged else []
     resolutions = [
@@ -59,7 +56,7 @@ def summarise(
         finding=claim.finding,
         statement=formula(claim.says) if claim.says else None,
         definitions=_definitions(claim),
-        hypotheses=_hypotheses(claim, evidence.needs),
+        hypotheses=_hypotheses(claim, evidence.needs if verdict is Verdict.PROVED else ()),
         rests_on=dict(lemmas),
         cites=[
             results.Citation(
