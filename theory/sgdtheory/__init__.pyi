@@ -45,3 +45,7 @@ from .histories import kernel_integral as kernel_integral
 from .histories import running_weight_sums as running_weight_sums
 from .histories import single_step_constant as single_step_constant
 from .notation import Largest as Largest
+from .initial_interval import burn_in as burn_in
+from .initial_interval import growth_factor as growth_factor
+from .initial_interval import initial_bound as initial_bound
+from .initial_interval import log10 as log10

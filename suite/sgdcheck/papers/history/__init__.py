@@ -2,6 +2,11 @@
 
 TITLE = "SGD with historical errors"
 SECTIONS = [
+    "one_step",
+    "initial_interval",
+    "convergence",
+    "almost_sure",
+    "convergence_sharper",
     "classification",
     "general_exponent",
     "linearisation",

@@ -34,6 +34,7 @@ A = named("A", growth_factor(D, L))
 
 weighted = MatrixSum(W(t, s) * epsilon(s), (s, 1, t))
 weight_size = sp.Sum(sp.Trace(W(t, s) * Q * W(t, s).T), (s, 1, t))
+noiseless_distance = Norm(e - eta * (g + b)) ** 2
 next_distance = Mean(Norm(e - eta * (g + xi + b)) ** 2)
 
 _UNCORRELATED = sp.Eq(MatrixMean(epsilon(s) * epsilon(u).T), ZERO_MATRIX)
@@ -162,6 +163,17 @@ young = Claim(
     measure=at_gradient,
     at=grid(*STEPS, b=[[0, "0.05"]]),
     source=Stated("Conditional contraction", "eq:gradient_contraction+1"),
+)
+noiseless = Claim(
+    "history.cond-rec.noiseless",
+    "The squared update without its noise, at every outcome",
+    says=AtMost(noiseless_distance, (1 - mu * eta / 2) * V + 3 * eta / mu * Norm(b) ** 2),
+    given=[*CONVEXITY, *SMALL_STEP],
+    proof=by_gram,
+    rests_on=[contract, young],
+    measure=at_gradient,
+    at=NOISY_STEPS,
+    source=Stated("Conditional contraction", "eq:conditional_recursion"),
 )
 
 

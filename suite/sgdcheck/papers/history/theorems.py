@@ -2,13 +2,28 @@
 
 from sgdcheck.claims import Theorem
 
-CONVERGENCE = Theorem("history-convergence", "Convergence with historical errors")
+CONVERGENCE = Theorem(
+    "history-convergence",
+    "Convergence with historical errors",
+    "F is μ-strongly convex and L-smooth, and the steps are Dt^−α with 1/2 < α < 1. The noise ξ is "
+    "a martingale difference with variance at most σ². The historical error b_t is known at time "
+    "t, and has mean square at most B/t. Then θ_t tends to θ* almost surely, and from step n on "
+    "its mean squared error a_t has an explicit bound.",
+    (
+        r"\theta_{t+1} = \theta_t - \eta_t (\nabla F(\theta_t) + \xi_{t+1} + b_t), \qquad "
+        r"b_t = \sum_{s \le t} W_{t,s} \varepsilon_s + \delta_t",
+        r"a_t \le a_n \exp\left(-\frac{\mu D (t^{1-\alpha} - n^{1-\alpha})}{2(1-\alpha)}\right)"
+        r" + \frac{4D\sigma^2}{\mu} t^{-\alpha} + \frac{12B}{\mu^2 t}",
+        r"n = \left\lceil \max\left(1, (DL)^{1/\alpha}, (4/(\mu D))^{1/(1-\alpha)}\right)"
+        r" \right\rceil",
+    ),
+)
 AVERAGING = Theorem(
     "history-averaging",
     "Cumulative errors and the averaged limit law",
     "Suppose that E‖b_t‖² ≤ B t^−β. The cumulative error B_T vanishes in mean square if β > 1, and "
-    "its covariance is bounded if β = 1. For β < 1 that covariance may vanish, settle, oscillate or "
-    "diverge. Suppose also that the pairs (ξ_t, ε_t) are i.i.d., that ½ < α < 1 and "
+    "its covariance is bounded if β = 1. For β < 1 that covariance may vanish, settle, oscillate "
+    "or diverge. Suppose also that the pairs (ξ_t, ε_t) are i.i.d., that ½ < α < 1 and "
     "β > max{½, 2α − 1}, and that the cumulative weights K_{T,s} meet the conditions below. Then "
     "the averaged iterate is asymptotically normal. For β > 1 its covariance is H⁻¹SH⁻ᵀ, with no "
     "condition on the weights.",
@@ -49,8 +64,8 @@ LOWER_BOUND = Theorem(
     "The lower bound on the cumulative covariance",
     "Let b_t be a sum of the innovations with scalar weights that add up to one. Then the "
     "cumulative covariance Γ_T exceeds Q by Q times the flatness Φ_T of the cumulative weights. "
-    "If Q ≠ 0, it tends to Q exactly when Φ_T tends to 0. So with C₀ = 0, no such history gives the "
-    "averaged iterate a smaller covariance than independent errors of covariance Q do.",
+    "If Q ≠ 0, it tends to Q exactly when Φ_T tends to 0. So with C₀ = 0, no such history gives "
+    "the averaged iterate a smaller covariance than independent errors of covariance Q do.",
     (
         r"k_{T,s} = \sum_{t=s}^{T} w_{t,s}, \qquad "
         r"\Phi_T = \frac{1}{T} \sum_{s=1}^{T} (k_{T,s} - 1)^2, \qquad \Gamma_T - Q = \Phi_T\, Q",

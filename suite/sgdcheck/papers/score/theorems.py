@@ -27,11 +27,42 @@ NOISE = Theorem(
         r"K_a = \mathbb{E}\left[\lVert C \rVert^2 e^{2a(\lVert Z \rVert + \lVert C \rVert)}\right]",
     ),
 )
-CONVEX = Theorem("score-convex", "Convex convergence")
-STRONGLY_CONVEX = Theorem("score-strongly-convex", "Strongly convex rates")
+CONVEX = Theorem(
+    "score-convex",
+    "Convex convergence",
+    "F is convex and L-smooth, the noise conditions hold, and no step exceeds 1/((1 + ρ)L). Then "
+    "the average of the iterates, weighted by the steps, has the excess risk below. For steps "
+    "c(t + γ)^−α it is O(T^(α−1)) when 1/2 < α < 1, and O(1/log T) when α = 1.",
+    (
+        r"\mathbb{E} F(\tilde\theta_T) - F^* \le \frac{\mathbb{E} \lVert e_1 \rVert^2 + "
+        r"\sigma^2 \sum_{t \le T} \eta_t^2}{2 \sum_{t \le T} \eta_t}",
+    ),
+)
+STRONGLY_CONVEX = Theorem(
+    "score-strongly-convex",
+    "Strongly convex rates",
+    "F is μ-strongly convex and L-smooth, the noise conditions hold, and the steps are "
+    "c(t + γ)^−α with 1/2 < α ≤ 1. Then θ_t tends to θ* almost surely. The mean squared error is "
+    "O(t^−α) when α < 1. When α = 1 it is O(1/t), O(log t / t) or O(t^(−2μc)), as 2μc is above, "
+    "at or below 1.",
+    (
+        r"\mathbb{E}_t \lVert e_{t+1} \rVert^2 \le (1 - 2\mu\eta_t + (1 + \rho) L^2 \eta_t^2)"
+        r" \lVert e_t \rVert^2 + \sigma^2 \eta_t^2",
+    ),
+)
 LAST_ITERATE = Theorem("score-last-iterate", "The limit laws of the last iterate")
 AVERAGE = Theorem("score-average", "The limit laws of the average")
-NONCONVEX = Theorem("score-nonconvex", "Nonconvex stationarity")
+NONCONVEX = Theorem(
+    "score-nonconvex",
+    "Nonconvex stationarity",
+    "F is L-smooth and bounded below, the noise conditions hold, and no step exceeds "
+    "1/((1 + ρ)L). Then the squared gradient is small on average, at the rates of the convex case.",
+    (
+        r"\frac{\sum_{t \le T} \eta_t \mathbb{E} \lVert \nabla F(\theta_t) \rVert^2}"
+        r"{\sum_{t \le T} \eta_t} \le \frac{2(\mathbb{E} F(\theta_1) - F_{\inf}) + "
+        r"L \sigma^2 \sum_{t \le T} \eta_t^2}{\sum_{t \le T} \eta_t}",
+    ),
+)
 REGRESSION = Theorem(
     "score-regression",
     "Regression on nonlinear features",
