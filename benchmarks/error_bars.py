@@ -3,7 +3,7 @@
     python benchmarks/error_bars.py [--count 240] [--seed 0]
 
 Every third case has two powers that nearly coincide. The status is 1 if any kind of measurement
-covers the truth in under 99% of the cases that it answers.
+covers the truth in under 99% of the cases that it answers, or would contradict a true claim.
 """
 
 import argparse
@@ -14,13 +14,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+import sympy as sp
 from scipy.linalg import solve_continuous_lyapunov
 
+from sgdcheck.evidence.agreement import agreement, is_near_miss
+from sgdcheck.evidence.intervals import Interval
 from sgdcheck.terminal import print_table, progress
+from sgdcheck.verdicts import Numerical
 from sgdnumerics import moments
 from sgdnumerics.estimates import Estimate, NotMeasurable, Value
 from sgdnumerics.extrapolation import extrapolate, growth_exponent, horizons_up_to
 from sgdnumerics.models import HistoricalModel, History, StepSize
+from sgdtheory.statements import TendsTo, Theta
 
 Random = np.random.Generator
 LEAST_COVERAGE = 0.99
@@ -28,10 +33,14 @@ LEAST_COVERAGE = 0.99
 
 @dataclass(frozen=True)
 class Trial:
-    """The largest ratio of an entry's error to its bar, and the bar relative to the truth."""
+    """The largest ratio of an entry's error to its bar, and the bar relative to the truth.
+
+    ``denies_truth``: a claim of the true value would have been contradicted.
+    """
 
     error_in_bars: float
     width: float
+    denies_truth: bool
 
 
 def _hundredths(random: Random, low: int, high: int) -> Fraction:
@@ -131,6 +140,13 @@ KINDS = {
 }
 
 
+def _denies(estimate: Estimate, truth: Value, is_exponent: bool) -> bool:
+    claim = (Theta if is_exponent else TendsTo)(0, 0, sp.Symbol("T"))
+    sides = Interval.measured(estimate), Interval.of(truth)
+    disagrees = agreement(claim, *sides).outcome is Numerical.DISAGREES
+    return disagrees and not is_near_miss(claim, *sides)
+
+
 def trials(
     kind: Callable[[Random, bool], tuple[Estimate, Value]], count: int, seed: int
 ) -> Iterator[Trial | None]:
@@ -144,7 +160,8 @@ def trials(
         with np.errstate(divide="ignore"):
             ratio = np.max(np.divide(abs(estimate.value - truth), estimate.error))
         size = 1 if kind is exponent else np.max(np.abs(truth))
-        yield Trial(float(ratio), float(np.max(estimate.error) / size))
+        width = float(np.max(estimate.error) / size)
+        yield Trial(float(ratio), width, _denies(estimate, truth, kind is exponent))
 
 
 def main() -> int:
@@ -152,7 +169,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=240, help="cases of each kind")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    rows, coverages = [], []
+    rows, failed = [], False
     for name, kind in KINDS.items():
         answered = []
         with progress(name, arguments.count) as advance:
@@ -160,11 +177,13 @@ def main() -> int:
                 answered += [trial] if trial else []
                 advance()
         ratios, widths = np.array([(each.error_in_bars, each.width) for each in answered]).T
-        coverages.append(np.mean(ratios <= 1))
-        figures = f"{coverages[-1]:.1%}", f"{ratios.max():.2f}", f"{np.median(widths):.1e}"
+        coverage, wrong = np.mean(ratios <= 1), sum(each.denies_truth for each in answered)
+        failed |= bool(coverage < LEAST_COVERAGE or wrong)
+        figures = f"{coverage:.1%}", f"{ratios.max():.2f}", f"{np.median(widths):.1e}", str(wrong)
         rows.append([name, f"{len(answered)} of {arguments.count}", *figures])
-    print_table(["measurement", "answered", "covered", "worst error / bar", "median bar"], rows)
-    return int(min(coverages) < LEAST_COVERAGE)
+    columns = ["answered", "covered", "worst error / bar", "median bar", "wrong verdicts"]
+    print_table(["measurement", *columns], rows)
+    return int(failed)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ NEGLIGIBLE_SHARE = 1e-7
 LEAST_GAIN = 1e-3
 """A limit is trusted when the fits agree this much better than the last terms do."""
 ROOT_ROUNDING = 1e-9
-WIDEST_HAIR = 4e-3
+WIDEST_HAIR = 6e-3
+"""Powers less than 0.01 apart pass for one that lies between them, up to this far from the top."""
 
 
 @dataclass(frozen=True)
