@@ -14,9 +14,10 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from sgdtheory.conditions import conjuncts, relation
+from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.algebra import Algebra
 from sgdtheory.linear.definitions import slot, with_slots
-from sgdtheory.linear.notation import is_matrix
+from sgdtheory.linear.notation import Term, is_matrix
 from sgdtheory.linear.words import Indicator, Polynomial, Ranges, Word
 from sgdtheory.notation import substitute
 from sgdtheory.region import Region
@@ -50,6 +51,9 @@ class _Piece:
 
 def vanishes(polynomial: Polynomial, algebra: Algebra, region: Region) -> bool:
     """True only when the polynomial is proved zero. Its terms must be known to be defined."""
+    # The algebra has already used the rules on vectors, which only slow each cell down.
+    on_numbers = (x for x in region.given if not (isinstance(x, ForAll) and x.has(Term)))
+    region = Region(on_numbers, region.facts)
     terms = algebra.reduced(polynomial)
     terms = {key: each for key, each in terms.items() if key[0] or not _cancels(each)}
     indexed = any(ranges for ranges, _ in terms)
