@@ -9,7 +9,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from sgdtheory.conditions import conjuncts, relation
-from sgdtheory.linear.notation import MatrixMean, Term, is_matrix
+from sgdtheory.linear.notation import MatrixMean, Term, has_matrices, is_matrix
 from sgdtheory.notation import Mean, Norm, Recursion, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.limit_laws import far_out
@@ -32,6 +32,7 @@ def after_rewriting(finish: Prover) -> Prover:
 
     def prover(goal: Goal) -> Outcome:
         region = _inhabited(far_out(goal).given)
+        _require_defined(goal.statement, region)
         rewriter = _Rewriter(rules_of(goal, region))
         statement = goal.statement.map(lambda side: rewriter.thoroughly(unfold(side), region))
         rest = tuple(each for each in goal.lemmas if each.statement not in rewriter.used)
@@ -58,8 +59,9 @@ def by_recurrence(index: sp.Symbol) -> Prover:
             raise NoMethod("the statement is no identity of numbers")
         region = _inhabited([*(x for x in goal.given if index not in x.free_symbols), onward])
         gap = statement.quantity - statement.claimed
-        if not (Region(goal.given).implies(onward) and region.defines(gap)):
-            raise NoMethod(f"the two sides were not shown to be defined from {index} = 1 on")
+        if not (index.is_integer and Region(goal.given).implies(onward)):
+            raise NoMethod(f"{index} is not known to be a positive integer")
+        _require_defined(statement, region)
         first = normal_form(substitute(gap, {index: sp.S.One}), region)
         if not region.implies(relation(first, "==")):
             return Open(f"the identity was not shown at {index} = 1")
@@ -86,10 +88,21 @@ def by_multiplying_out(goal: Goal) -> Outcome:
     statement, region = goal.statement.map(unfold), _inhabited(goal.given)
     if not isinstance(statement, Equal) or is_matrix(statement.quantity):
         raise NoMethod("the statement is no identity of numbers")
-    defined = region.defines(statement.quantity) and region.defines(statement.claimed)
-    if not defined or tidy(normal_form(statement.quantity - statement.claimed, region)) != 0:
+    _require_defined(statement, region)
+    if tidy(normal_form(statement.quantity - statement.claimed, region)) != 0:
         return Open("the two sides have different normal forms")
     return Proof((Step("With the sums distributed, the two sides are the same:", statement),))
+
+
+def _require_defined(statement: Statement, region: Region) -> None:
+    """A part with no value could cancel once equals are put for equals."""
+    for side in map(unfold, (statement.quantity, statement.claimed)):
+        parts = [side]
+        if has_matrices(side):
+            powers = (x for x in side.atoms(sp.Pow) if not (x.exp.is_Integer and x.exp > 0))
+            parts = [each for each in powers if each.free_symbols <= side.free_symbols]
+        if not (side.is_infinite or all(map(region.defines, parts))):
+            raise NoMethod("the two sides were not shown to be defined")
 
 
 def _relevant(given: Iterable[sp.Basic], statement: Statement) -> tuple[sp.Basic, ...]:

@@ -51,7 +51,7 @@ minkowski = Claim(
     "The root mean square of the cumulative error",
     says=AtMost(
         sp.sqrt(mean_square(cumulative_history)),
-        sp.sqrt(B) / sp.sqrt(T) * _sizes(T),
+        sp.sqrt(B / T) * _sizes(T),
     ),
     given=[T >= 1, B >= 0, ForAll(t, t >= 1, mean_square(b(t)) <= B * t**-beta)],
     proof=by_minkowski,

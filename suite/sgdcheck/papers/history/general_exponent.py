@@ -35,7 +35,7 @@ from sgdtheory.symbols import reals
 THEOREM = AVERAGING
 PLACE = "Mean-square control for a general exponent"
 
-c, q, h, p = reals("c q h p")
+c, p = reals("c p")
 CONDITIONS = [*SGD, NOISE_COVARIANCE, SMALL_HISTORY]
 LATE = [t >= 1, eta(t) <= 1 / L]
 
@@ -111,18 +111,17 @@ recursion = Claim(
 )
 
 
-_LARGER = sp.Max(alpha, beta)
 tangent = Claim(
     "history.mse-beta.tangent",
-    "The powers p = α and p = β fall slowly, once t is large",
-    says=AtLeast((t + 1) ** -p, t**-p * (1 - c / 2 * t**-alpha)),
-    given=[t >= 1, p > 0, p <= _LARGER, c > 0, t ** (1 - alpha) >= 2 * _LARGER / c],
+    "The power β falls slowly once t is large, as the power α does",
+    says=AtLeast((t + 1) ** -beta, t**-beta * (1 - c / 2 * t**-alpha)),
+    given=[t >= 1, beta > 0, c > 0, t ** (1 - alpha) >= 2 * beta / c],
     proof=by_solver,
-    rests_on=[convergence.slow_fall],
+    rests_on=[convergence.slow_fall.where({p: beta})],
     at=[
-        point(t=10_000, p="0.6", c="0.15", alpha="0.75", beta="0.6"),
-        point(t=1, p=3, c=6, alpha="0.6", beta=3),
-        point(t=1, p="0.6", c="1.2", alpha="0.6", beta="0.1"),
+        point(t=10_000, beta="0.6", c="0.12", alpha="0.75"),
+        point(t=1, beta=3, c=6, alpha="0.6"),
+        point(t=1, beta="1/4", c="1/2", alpha="0.9"),
     ],
     source=Stated(PLACE, "eq:covariance_rates+4"),
 )

@@ -158,7 +158,7 @@ remainder = Claim(
     proof=by_minkowski,
     rests_on=[taylor, general_exponent.error_rate],
     measure=measures.remainder_limit,
-    at=[point(**measures.QUADRATIC, L_H="0.1", D=1, alpha="0.97", beta=1)],
+    at=[point(**measures.QUADRATIC, L_H="0.1", D=1, alpha="0.9", beta=1)],
     source=Stated(PLACE, "eq:boundary_control+1"),
 )
 linear_form = Claim(

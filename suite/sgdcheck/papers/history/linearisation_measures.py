@@ -29,8 +29,7 @@ def rounded(value: Value) -> Estimate:
 
 def sum_in(multiple: sp.MatrixExpr) -> sp.MatrixExpr:
     """The sum that an expression is a multiple of."""
-    (total,) = multiple.as_coeff_matrices()[1]
-    return total
+    return next(each for each in sp.preorder_traversal(multiple) if isinstance(each, MatrixSum))
 
 
 def bent_gradient(H: Any, L_H: Any, cos: Callable[[Any], Any]) -> Callable[[Any], Any]:
