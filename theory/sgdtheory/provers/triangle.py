@@ -141,7 +141,7 @@ class _Bounds:
         if isinstance(vector, MatrixSum):
             size = self._size(vector.function, power, inside(vector, region))
             return _summed(sp.Sum, size, vector.limits[0])
-        scale, factors = vector.as_coeff_matrices()
+        scale, factors = vector.as_coeff_matrices() if vector.is_MatMul else (1, [vector])
         if scale == 1 or len(factors) > 1 or has_matrices(scale):
             raise NoMethod(f"nothing bounds the size of {vector}")
         return self._magnitude(scale, region) * self._size(factors[0], power, region)
