@@ -22,5 +22,6 @@ SECTIONS = [
     "examples_figures",
     "lower_bound",
     "polynomial_gain",
+    "flatness",
     "attainability",
 ]

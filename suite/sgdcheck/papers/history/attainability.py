@@ -1,201 +1,31 @@
-"""The cumulative weights of the polynomial gain flatten, so it attains the lower bound."""
+"""With the polynomial gain, the averaged iterate attains the lower bound."""
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Inferred, Role, Stated
+from sgdcheck.claims import Claim, Inferred, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import attainability_measures as measures
-from sgdcheck.papers.history import limit_law, polynomial_gain
+from sgdcheck.papers.history import flatness, limit_law, polynomial_gain
 from sgdcheck.papers.history import weight_notation as said
-from sgdcheck.papers.history.averaging_notation import b, epsilon, scaled_average
-from sgdcheck.papers.history.classification import MINKOWSKI
+from sgdcheck.papers.history.averaging_notation import scaled_average
 from sgdcheck.papers.history.examples_notation import history_is
 from sgdcheck.papers.history.notation import C_0, Q, S, T, alpha, s, t
-from sgdcheck.papers.history.polynomial_gain import GAINS
 from sgdcheck.papers.history.theorems import ATTAINABILITY
 from sgdcheck.papers.history.weight_notation import (
-    FIRST_GAIN,
     GAIN,
     POLYNOMIAL,
     WHITE,
-    a,
-    delay,
-    gamma,
     n,
     rho,
 )
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import ZERO_MATRIX, ZERO_VECTOR
-from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.limit_laws import by_theorem
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.rewriting import after_rewriting, by_multiplying_out, by_recurrence
 from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.termwise import by_one_term
-from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import AtMost, BigO, Equal, TendsInLaw, TendsTo
+from sgdtheory.statements import AtMost, TendsInLaw, TendsTo
 
 THEOREM = ATTAINABILITY
-PLACE, DOWNSTREAM = "Cumulative weights approach one", "Downstream PR limit"
-
-RECURSION = [
-    ForAll(t, t >= 1, sp.Eq(b(t), (1 - gamma(t)) * b(t - 1) + gamma(t) * epsilon(t))),
-    ForAll(t, t >= 1, gamma(t) > 0),
-]
-_HORIZONS = grid(GAINS[0], Q=[[[1, 2], [2, 4]]], T=[1, 9])
-
-rearranged = Claim(
-    "history.abel-2.rearranged",
-    "The innovation in terms of the history",
-    says=Equal(epsilon(t), b(t) + delay(t) * (b(t) - b(t - 1))),
-    given=[*RECURSION, t >= 1],
-    proof=by_matrix_algebra,
-    measure=measures.last_step,
-    at=grid(GAINS[0], t=[1, 9]),
-    source=Stated(PLACE, "eq:polynomial_variance_recursion+5"),
-)
-by_parts = Claim(
-    "history.abel-2.sum",
-    "Summation by parts",
-    says=Equal(said.lag, -delay(T) * b(T) + said.lag_increments),
-    given=[*RECURSION, FIRST_GAIN, T >= 1],
-    proof=by_matrix_algebra,
-    rests_on=[rearranged],
-    measure=measures.path_sums,
-    at=_HORIZONS,
-    source=Stated(PLACE, "eq:polynomial_abel_identity"),
-)
-lag_rate = Claim(
-    "history.poly-flat.minkowski",
-    "The summed history keeps close to the summed innovations",
-    says=BigO(said.lag_size, T ** (rho - 1), T),
-    given=[*WHITE, GAIN.history, *RECURSION, *POLYNOMIAL],
-    proof=by_minkowski,
-    rests_on=[MINKOWSKI, by_parts, polynomial_gain.history_rate],
-    measure=measures.flatness_growth,
-    at=GAINS,
-    source=Stated(PLACE, "eq:polynomial_abel_identity+1"),
-)
-exchange = Claim(
-    "history.poly-flat.exchange",
-    "The same difference, innovation by innovation",
-    says=Equal(said.lag, said.lag_by_source),
-    given=[GAIN.history, T >= 1],
-    proof=by_matrix_algebra,
-    measure=measures.path_sums,
-    at=_HORIZONS,
-    source=Stated(PLACE, "eq:polynomial_abel_identity+2"),
-)
-lag_size = Claim(
-    "history.poly-flat.variance",
-    "Its mean square is the flatness, for any numbers k",
-    says=Equal(said.any_lag_size, sp.Trace(Q) * said.any_flatness),
-    given=[*WHITE, T >= 1],
-    proof=by_matrix_algebra,
-    measure=measures.lag_size,
-    at=_HORIZONS,
-    source=Stated(PLACE, "eq:polynomial_flatness_rate"),
-)
-
-
-def _weight_sum(part: str, title: str, says: Equal, *lemmas: Claim) -> Claim:
-    return Claim(
-        f"history.poly-flat.{part}",
-        title,
-        says=says,
-        given=[*POLYNOMIAL, T >= 1],
-        proof=by_recurrence(T),
-        rests_on=lemmas,
-        measure=measures.columns,
-        at=_HORIZONS,
-        source=Added(PLACE),
-    )
-
-
-# These exact sums give the flatness with no auxiliary variables, and its expansion too.
-total = _weight_sum(
-    "total", "The cumulative weights add up to T", Equal(GAIN.total, T), polynomial_gain.rows
-)
-overlap = _weight_sum(
-    "overlap",
-    "Their products with the latest weights follow a recursion",
-    Equal(said.weight_overlap, said.overlap(T)),
-    polynomial_gain.recursion,
-)
-squares = _weight_sum(
-    "squares",
-    "The sum of their squares, exactly",
-    Equal(GAIN.squares, sp.Sum(2 * said.overlap(t) - said.variance(t), (t, 1, T))),
-    polynomial_gain.recursion,
-    overlap,
-)
-flatness = Claim(
-    "history.poly-flat.identity",
-    "The flatness is what the mean of the squares exceeds 1 by",
-    says=Equal(GAIN.flatness, GAIN.mean_of_squares - 1),
-    given=total.given,
-    proof=after_rewriting(by_multiplying_out),
-    rests_on=[total],
-    measure=measures.columns,
-    at=_HORIZONS,
-    source=Stated(PLACE),
-)
-_EXACTLY = {"given": POLYNOMIAL, "proof": after_rewriting(by_rates), "at": GAINS}
-rate = Claim(
-    "history.poly-flat.rate",
-    "The cumulative weights flatten",
-    says=BigO(GAIN.flatness, T ** (rho - 1), T),
-    rests_on=[flatness, squares],
-    measure=measures.flatness_growth,
-    source=Stated(PLACE, "eq:polynomial_flatness_rate"),
-    **_EXACTLY,
-)
-attained = Claim(
-    "history.poly-flat.excess",
-    "So Γ_T, which is Q times the mean of the squares, is Q[1 + O(T^(ρ−1))]",
-    says=BigO(GAIN.mean_of_squares - 1, T ** (rho - 1), T),
-    rests_on=[squares],
-    measure=measures.flatness_growth,
-    source=Stated(PLACE, "eq:polynomial_flatness_rate+1"),
-    **_EXACTLY,
-)
-in_the_limit = Claim(
-    "history.poly-flat.limit",
-    "And so Γ_T tends to Q",
-    says=TendsTo(GAIN.mean_of_squares, 1, T),
-    rests_on=[squares],
-    measure=measures.mean_of_squares_limit,
-    source=Stated(PLACE, "eq:polynomial_flatness_rate+1"),
-    **_EXACTLY,
-)
-leading_term = Claim(
-    "history.sharper.poly-flat.leading",
-    "The constant in the flatness",
-    says=TendsTo(GAIN.flatness / T ** (rho - 1), 1 / (2 * a), T),
-    rests_on=[total, squares],
-    measure=measures.flatness_constant,
-    source=Added(PLACE),
-    role=Role.SHARPER,
-    finding="The rate of the flatness is exact, and slow: Φ_T = T^(ρ−1)/(2a) + "
-    "ρ(3−2ρ)/(4a²(2ρ−1)) T^(2ρ−2) + o(T^(2ρ−2)). At a = 1 and ρ = 3/4, Γ_T is still 11% above Q "
-    "at T = 1,000.",
-    **_EXACTLY,
-)
-second_term = Claim(
-    "history.sharper.poly-flat.second",
-    "The next term of the flatness",
-    says=TendsTo(
-        (GAIN.flatness - T ** (rho - 1) / (2 * a)) / T ** (2 * rho - 2),
-        rho * (3 - 2 * rho) / (4 * a**2 * (2 * rho - 1)),
-        T,
-    ),
-    rests_on=rate.rests_on,
-    measure=measures.flatness_correction,
-    source=Added(PLACE),
-    role=Role.SHARPER,
-    **_EXACTLY,
-)
+PLACE = "Downstream PR limit"
 
 _PEAKS = grid(numbers=[[1, 5, 1], [2, -3, "1/2"]], T=[3], n=[2])
 one_term = Claim(
@@ -206,7 +36,7 @@ one_term = Claim(
     proof=by_one_term(n),
     measure=measures.any_numbers,
     at=_PEAKS,
-    source=Inferred(DOWNSTREAM),
+    source=Inferred(PLACE),
 )
 each_weight = Claim(
     "history.poly-max.bound",
@@ -217,17 +47,16 @@ each_weight = Claim(
     rests_on=[one_term],
     measure=measures.any_numbers,
     at=_PEAKS,
-    source=Stated(DOWNSTREAM, "eq:polynomial_flatness_rate+2"),
+    source=Stated(PLACE, "eq:polynomial_flatness_rate+2"),
 )
 _peak_bound = 1 / sp.sqrt(T) + sp.sqrt(GAIN.flatness)
-spread = Claim(
+spread = flatness.from_exact_sums(
     "history.poly-max.limit",
     "That bound vanishes",
     says=TendsTo(_peak_bound, 0, T),
-    rests_on=rate.rests_on,
+    rests_on=flatness.rate.rests_on,
     measure=measures.peak_bound_limit,
-    source=Stated(DOWNSTREAM, "eq:polynomial_flatness_rate+2"),
-    **_EXACTLY,
+    source=Stated(PLACE, "eq:polynomial_flatness_rate+2"),
 )
 _MODEL = point(H=[[2, 1], [1, 3]], S=[[2, -1], [-1, 1]], Q=[[1, 2], [2, 4]], D="0.5", a=1)
 optimal = Claim(
@@ -249,16 +78,14 @@ optimal = Claim(
             largest=sp.sqrt(T) * _peak_bound,
             exponent=rho,
         ),
-        *(polynomial_gain.history_rate, total, in_the_limit, each_weight, spread),
+        polynomial_gain.history_rate,
+        flatness.total,
+        flatness.in_the_limit,
+        each_weight,
+        spread,
     ],
     measure=measures.average_covariance,
     at=[point(**_MODEL, alpha="0.7", rho="0.7"), point(**_MODEL, alpha="0.6", rho="0.8")],
     slips={"the running average's 2Q": limit_law.sandwich(S + 2 * Q)},
-    source=Inferred(DOWNSTREAM),
-)
-flattening = Figure(
-    "history-flatness",
-    "With the gain t^−ρ the cumulative weights flatten to 1, more slowly as ρ nears 1. Those of "
-    "the running average keep their shape, and their flatness tends to 1.",
-    measures.flatness_panels,
+    source=Inferred(PLACE),
 )
