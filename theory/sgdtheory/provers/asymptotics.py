@@ -27,6 +27,8 @@ from sgdtheory.symbols import Point
 from sgdtheory.text import to_text
 
 _MAX_LISTED = 5
+_MAX_OBSTACLES = 3
+"""After so many undecided cases, the search for one that refutes the statement ends."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,15 @@ class Finding:
 
 def by_rates(goal: Goal) -> Outcome:
     """Prove or refute a limit, or a bound of the kind O, o or Θ."""
+    return _case_by_case(goal, refutes=True)
+
+
+def by_rates_alone(goal: Goal) -> Outcome:
+    """The same proofs, with no search for a disproof: for a goal that is only sufficient."""
+    return _case_by_case(goal, refutes=False)
+
+
+def _case_by_case(goal: Goal, refutes: bool) -> Outcome:
     statement = goal.statement
     if not isinstance(statement, TendsTo | Rate) or statement.quantity.is_Matrix:
         return Open("the statement is not a limit or a rate of a scalar")
@@ -53,11 +64,15 @@ def by_rates(goal: Goal) -> Outcome:
             obstacles.append(str(answer))
         elif answer.holds:
             findings.append(answer)
+        elif not refutes:
+            obstacles.append(answer.reason)
         elif (witness := _witness(goal, statement.index, start, regime)) is not None:
             ending = Step(f"{answer.reason.capitalize()}, so the statement fails.")
             return Disproof((*_case_steps(goal, start, [answer]), ending), witness)
         else:
             obstacles.append(f"{answer.reason}, in a case that was not shown to occur")
+        if len(obstacles) > _MAX_OBSTACLES * refutes:
+            break
     if obstacles or not findings:
         return Open(obstacles[0] if obstacles else "no point meets the hypotheses")
     return Proof(_derivation(goal, start, findings))

@@ -11,7 +11,7 @@ from sgdtheory.linear.notation import MatrixSum, has_matrices
 from sgdtheory.linear.obligations import require_defined
 from sgdtheory.notation import Largest, Norm, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Step, attempt
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.asymptotics import by_rates_alone
 from sgdtheory.rates.linear_signs import evident_signs
 from sgdtheory.region import Region
 from sgdtheory.statements import AtMost, BigO, LittleO, Statement
@@ -32,7 +32,7 @@ def by_norm_bounds(goal: Goal) -> Outcome:
     bounds, late = _Bounds(goal, parameters), relation(statement.index, ">=", 1)
     majorant = bounds.above(statement.quantity, Region((*goal.given, late)))
     scalar = tuple(each for each in Region(goal.given).given if not has_matrices(each))
-    ending = attempt(by_rates, Goal(replace(statement, quantity=majorant), scalar))
+    ending = attempt(by_rates_alone, Goal(replace(statement, quantity=majorant), scalar))
     if not isinstance(ending, Proof):
         return Open("the known bounds on the norms are not small enough")
     steps = [Step("From an earlier step:", lemma) for lemma in bounds.used]

@@ -31,9 +31,9 @@ def by_spectral_theorem(matrix: sp.MatrixSymbol, scalar_prover: Prover) -> Prove
     """Diagonalise a symmetric ``matrix``, and put what remains to ``scalar_prover``.
 
     It takes identities and limits of matrices, entry by entry, and upper bounds and rates for
-    ``Norm(f(matrix))``, eigenvalue by eigenvalue. A rate may also be of a maximum of such norms,
-    or of a sum of their squares. Scalar lemmas reach the scalar prover, and may speak of
-    ``eigenvalue(0)`` and ``eigenvalue(1)``.
+    ``Norm(f(matrix))``, eigenvalue by eigenvalue. A rate, or the limit 0, may also be of a
+    maximum of such norms, or of a sum of their squares. Scalar lemmas reach the scalar prover, and
+    may speak of ``eigenvalue(0)`` and ``eigenvalue(1)``.
     """
 
     def prover(goal: Goal) -> Outcome:
@@ -71,7 +71,7 @@ def _scalar_statements(statement: Statement, algebra: Algebra) -> Iterator[tuple
             name = " ".join(map(str, word)) or "the identity"
             text = f"Compare the factors on {name}. It is enough that"
             yield text, replace(statement, **dict(zip(("quantity", "claimed"), sides, strict=True)))
-    elif isinstance(statement, BigO | LittleO):
+    elif isinstance(statement, BigO | LittleO) or (isinstance(statement, TendsTo) and claimed == 0):
         text = "A norm is the largest of finitely many |f(λ)|, so it is enough that for each λ"
         yield text, replace(statement, quantity=_at_eigenvalue(quantity, algebra))
     elif isinstance(statement, AtMost | Below) and isinstance(quantity, Norm):

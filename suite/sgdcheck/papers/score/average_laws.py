@@ -13,13 +13,12 @@ from sgdcheck.papers.score import averaging_kernel as kernel
 from sgdcheck.papers.score.average import PLACE, sandwich, scaled_average
 from sgdcheck.papers.score.linearisation import (
     ASSUMPTIONS,
-    CURVATURE,
     LAW_POINTS,
-    SLOW_STEPS,
+    SLOW,
     SLUTSKY,
-    h,
+    STABLE,
 )
-from sgdcheck.papers.score.notation import HALF, T, c
+from sgdcheck.papers.score.notation import T
 from sgdcheck.plots import Figure
 from sgdtheory.statements import TendsInLaw
 
@@ -29,7 +28,7 @@ slow_law = Claim(
     "score.normal.average-sub",
     "The average is asymptotically Gaussian when α < 1",
     says=TendsInLaw(scaled_average, sandwich, T),
-    given=[ASSUMPTIONS, SLOW_STEPS, *CURVATURE],
+    given=[ASSUMPTIONS, *SLOW],
     proof=SLUTSKY,
     rests_on=[average.representation, average.covariance, preparation.martingale_limit],
     measure=limit_measures.average,
@@ -40,7 +39,7 @@ noise_sum = Claim(
     "score.normal.noises-one",
     "The scaled average is −Σ K_c(s/T) ξ_s / √T, up to a term that vanishes in probability",
     says=None,
-    given=[ASSUMPTIONS, c * h > HALF],
+    given=[ASSUMPTIONS, *STABLE],
     proof=Cited(
         "Orthogonality of martingale differences, and Markov's inequality",
         "Williams, Probability with Martingales (1991)",
@@ -59,9 +58,9 @@ noise_sum = Claim(
 )
 critical_law = Claim(
     "score.normal.average-one",
-    "The average is asymptotically Gaussian at α = 1, with the kernel's integral for its covariance",
+    "The average is asymptotically Gaussian at α = 1, with covariance ∫ K S Kᵀ",
     says=TendsInLaw(scaled_average, covariances.average_covariance(), T),
-    given=[ASSUMPTIONS, *CURVATURE, c * h > HALF],
+    given=[ASSUMPTIONS, *STABLE],
     proof=SLUTSKY,
     rests_on=[
         noise_sum,

@@ -22,9 +22,8 @@ from sgdcheck.papers.score.linearisation import (
     CRITICAL,
     CRITICAL_POINT,
     CRITICAL_POINTS,
-    CURVATURE,
+    DECAY,
     FRACTION,
-    HARMONIC,
     RECURSION,
     STABLE,
     STEEP_POINT,
@@ -36,7 +35,6 @@ from sgdcheck.papers.score.linearisation import (
     by_integrals,
     e,
     epsilon,
-    h,
     harmonic_step,
     n,
     nu,
@@ -49,7 +47,7 @@ from sgdcheck.papers.score.linearisation import (
 from sgdcheck.papers.score.notation import HALF, H, L, S, T, alpha, c, gamma, rho, s, sigma, t
 from sgdcheck.papers.score.weight_measures import exponent_of
 from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import Symmetric
+from sgdtheory.hypotheses import PositiveDefinite, Symmetric
 from sgdtheory.linear.notation import MatrixSum, matrix_power
 from sgdtheory.linear.words import eigenvalue
 from sgdtheory.notation import Largest, Norm, define
@@ -68,7 +66,7 @@ THEOREM = theorems.AVERAGE
 size_of_B = define(r"\lVert B_{#1,#2}\rVert", (T, s), Norm(B(T, s)))(T, s)
 size_of_K = define(r"\lVert K_c(#2/#1)\rVert", (T, s), Norm(K(s / T)))(T, s)
 gap = define(r"\lVert B_{#1,#2} - K_c(#2/#1)\rVert", (T, s), Norm(B(T, s) - K(s / T)))(T, s)
-KERNEL = [c > 0, *CURVATURE, CRITICAL[-1]]
+KERNEL = [c > 0, *DECAY]
 """The kernel depends on neither the offset nor N."""
 
 representation = Claim(
@@ -148,7 +146,7 @@ product_expansion = Claim(
     "score.p-asym",
     "A product is a matrix power up to O(1/s), and so to O(1/T) when s ≥ εT",
     says=BigO(Largest(s * Norm(_excess), (s, N, t - 1)), 1, t),
-    given=HARMONIC,
+    given=[STEPS, PositiveDefinite(H)],
     proof=by_eigenvalues,
     measure=exponent_of(measures.power_gap),
     at=CRITICAL_POINTS,
@@ -157,10 +155,10 @@ product_expansion = Claim(
 kernel_limit = Claim(
     "score.kernel.uniform",
     "The weight at s = uT tends to the kernel, uniformly away from u = 0",
-    says=LittleO(Largest(gap, (s, sp.ceiling(epsilon * T), T - 1)), 1, T),
-    given=[*HARMONIC, FRACTION],
+    says=TendsTo(Largest(gap, (s, sp.ceiling(epsilon * T), T - 1)), 0, T),
+    given=[sp.And(STEPS, FRACTION), PositiveDefinite(H)],
     proof=by_integrals,
-    measure=exponent_of(measures.kernel_gap),
+    measure=measures.limit_of(measures.kernel_gap),
     at=grid(*CRITICAL_POINTS, {**CRITICAL_POINT, **point(c=1, N=3)}, epsilon=["1/4"]),
     source=Stated(PLACE, "eq:averaging_weight_bound+3"),
 )
@@ -233,7 +231,7 @@ covariance = Claim(
     "score.kernel.covariance",
     "The covariance of the noises under those weights",
     says=TendsTo(_riemann_sum, covariances.averaged, T),
-    given=[c > 0, *CURVATURE, c * h > HALF],
+    given=covariances.STABLE,
     proof=DOMINATED,
     rests_on=[kernel_bound],
     measure=lambda **at: {

@@ -19,20 +19,20 @@ from sgdcheck.papers.score.linearisation import (
     by_integrals,
     e,
     h,
+    j,
     r,
     step_size,
     v,
     xi,
 )
 from sgdcheck.papers.score.notation import H, S, alpha, c, s, t
-from sgdcheck.papers.score.preparation import damping
 from sgdcheck.papers.score.weight_measures import exponent_of, window_limit
 from sgdtheory.hypotheses import ForAll, Holds, Symmetric
 from sgdtheory.linear.notation import Lyapunov, MatrixSum, matrix_exp
 from sgdtheory.notation import Largest, Norm, define
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.statements import BigO, Equal, LittleO, TendsTo
+from sgdtheory.statements import BigO, Equal, TendsTo
 
 THEOREM = theorems.LAST_ITERATE
 PLACE = "Last-iterate fluctuations"
@@ -56,14 +56,15 @@ representation = Claim(
 POINTS = [SLOW_POINT, {**SLOW_POINT, **point(alpha="0.75", c=2, gamma=7)}]
 D = t ** (alpha / 2) * step_size(s) * P(s + 1, t - 1)
 size = define(r"\lVert D_{#1,#2}\rVert", (t, s), Norm(D))(t, s)
+damping = sp.exp(-h * sp.Sum(step_size(j), (j, s + 1, t - 1)))
 
 start = Claim(
     "score.last-rem.start",
     "The scaled initial term vanishes when α < 1",
-    says=LittleO(Norm(t ** (alpha / 2) * P(N, t - 1)), 1, t),
+    says=TendsTo(Norm(t ** (alpha / 2) * P(N, t - 1)), 0, t),
     given=SLOW,
     proof=by_eigenvalues,
-    measure=exponent_of(measures.initial_norm),
+    measure=measures.limit_of(measures.initial_norm),
     at=POINTS,
     source=Stated(PLACE),
 )

@@ -12,9 +12,9 @@ from sgdcheck.papers.score.linearisation import (
     CRITICAL,
     CRITICAL_POINTS,
     FRACTION,
-    HARMONIC,
     LAW_POINTS,
     STABLE,
+    STEPS,
     P,
     by_eigenvalues,
     by_integrals,
@@ -25,6 +25,7 @@ from sgdcheck.papers.score.linearisation import (
 )
 from sgdcheck.papers.score.notation import HALF, H, S, c, s, t
 from sgdcheck.papers.score.weight_measures import exponent_of
+from sgdtheory.hypotheses import Symmetric
 from sgdtheory.linear.notation import IDENTITY, Lyapunov, MatrixSum, matrix_power
 from sgdtheory.notation import Largest, Norm, define
 from sgdtheory.provers.norm_bounds import by_norm_bounds
@@ -94,7 +95,7 @@ profile = Claim(
     "score.last-one.profile",
     "The scaled weight at s = ut tends to c·u^(cH−I), uniformly away from u = 0",
     says=BigO(Largest(_gap, (s, sp.ceiling(epsilon * t), t - 1)), 1 / t, t),
-    given=[*HARMONIC, FRACTION],
+    given=[STEPS, Symmetric(H), FRACTION],
     proof=by_eigenvalues,
     measure=exponent_of(measures.profile_gap),
     at=grid(*CRITICAL_POINTS, epsilon=["1/4"]),

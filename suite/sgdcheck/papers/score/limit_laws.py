@@ -8,14 +8,13 @@ from sgdcheck.papers.score import last_iterate as steps
 from sgdcheck.papers.score import last_iterate_critical as critical
 from sgdcheck.papers.score.linearisation import (
     ASSUMPTIONS,
-    CURVATURE,
     LAW_POINTS,
-    SLOW_STEPS,
+    SLOW,
     SLUTSKY,
+    STABLE,
     e,
-    h,
 )
-from sgdcheck.papers.score.notation import HALF, H, S, alpha, c, t
+from sgdcheck.papers.score.notation import H, S, alpha, c, t
 from sgdcheck.plots import Figure
 from sgdtheory.linear.notation import IDENTITY, Lyapunov
 from sgdtheory.statements import TendsInLaw
@@ -26,7 +25,7 @@ slow_law = Claim(
     "score.normal.last-sub",
     "The last iterate is asymptotically Gaussian when α < 1",
     says=TendsInLaw(t ** (alpha / 2) * e(t), Lyapunov(H, c * S), t),
-    given=[ASSUMPTIONS, SLOW_STEPS, *CURVATURE],
+    given=[ASSUMPTIONS, *SLOW],
     proof=SLUTSKY,
     rests_on=[
         steps.representation,
@@ -50,7 +49,7 @@ critical_law = Claim(
     "score.normal.last-one",
     "The last iterate is asymptotically Gaussian at α = 1",
     says=TendsInLaw(sp.sqrt(t) * e(t), Lyapunov(c * H - IDENTITY / 2, c**2 * S), t),
-    given=[ASSUMPTIONS, *CURVATURE, c * h > HALF],
+    given=[ASSUMPTIONS, *STABLE],
     proof=SLUTSKY,
     rests_on=[
         steps.representation,

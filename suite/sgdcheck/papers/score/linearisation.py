@@ -9,7 +9,7 @@ from sgdcheck.claims import Cited
 from sgdcheck.grids import point
 from sgdcheck.papers.score.descent import N
 from sgdcheck.papers.score.notation import HALF, H, alpha, c, gamma, t
-from sgdtheory.hypotheses import ForAll, PositiveSemidefinite, Setting
+from sgdtheory.hypotheses import ForAll, PositiveDefinite, Setting
 from sgdtheory.linear.notation import (
     IDENTITY,
     MatrixIntegral,
@@ -18,8 +18,8 @@ from sgdtheory.linear.notation import (
     matrix_power,
     vector_sequences,
 )
-from sgdtheory.notation import Norm, define
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.notation import define
+from sgdtheory.provers.asymptotics import by_rates_alone
 from sgdtheory.provers.integration import by_integration
 from sgdtheory.provers.spectral import by_spectral_theorem
 from sgdtheory.symbols import integers, reals
@@ -49,20 +49,17 @@ def K(time: sp.Expr) -> sp.MatrixExpr:
     return c * matrix_power(time, c * H - IDENTITY) * integral
 
 
-def elapsed(first: sp.Expr, last: sp.Expr) -> sp.Sum:
-    return sp.Sum(step_size(j), (j, first, last))
-
-
-by_eigenvalues = by_spectral_theorem(H, by_rates)
+by_eigenvalues = by_spectral_theorem(H, by_rates_alone)
 by_integrals = by_spectral_theorem(H, by_integration)
 
 STEPS = sp.And(c > 0, gamma > -1, N >= 1)
-CURVATURE = [h > 0, PositiveSemidefinite(H - h * IDENTITY)]
 SLOW_STEPS = sp.And(*STEPS.args, alpha > HALF, alpha < 1)
-SLOW = [SLOW_STEPS, *CURVATURE, step_size(N) * Norm(H) < 1]
-HARMONIC = [STEPS, *CURVATURE, harmonic_step(N) * Norm(H) < 1]
-STABLE = [*HARMONIC, c * h > HALF]
-CRITICAL = [*HARMONIC, sp.And(nu > HALF, nu < 1, nu < c * h)]
+SLOW = [SLOW_STEPS, PositiveDefinite(H)]
+STABLE = [STEPS, PositiveDefinite(c * H - IDENTITY / 2)]
+DECAY = [PositiveDefinite(c * H - nu * IDENTITY), sp.And(nu > HALF, nu < 1)]
+"""That is, ½ < ν < min(ch, 1)."""
+
+CRITICAL = [STEPS, *DECAY]
 FRACTION = sp.And(epsilon > 0, epsilon < 1)
 RECURSION = ForAll(t, t >= 1, sp.Eq(e(t + 1), e(t) - step_size(t) * (H * e(t) + xi(t) + r(t))))
 

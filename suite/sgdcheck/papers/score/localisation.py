@@ -37,7 +37,7 @@ CURVED = Setting(
 
 # F′(x) = x + ½(1 − cos x). At α = 1 this c meets ch > ½ but not 2μc > 1.
 LINE = point(mu="0.5", L="1.5", rho=0, sigma=1, C_r="0.25", gamma=0, epsilon=1)
-CRITICAL_RUN = {**LINE, **point(alpha=1, c="0.9", m="0.75", N=64)}
+CRITICAL_RUN = {**LINE, **point(alpha=1, c="0.9", m="0.75", N=64, gamma=1)}
 SLOW_RUN = {**LINE, **point(alpha="0.6", c="0.8", N=16, epsilon=2)}
 
 _BENT = point(C_r="0.25", h=1)
@@ -124,7 +124,7 @@ local_curvature = Claim(
     given=[
         Inner(H * e, e) >= h * Norm(e) ** 2,
         Norm(r) <= C_r * Norm(e) ** 2,
-        sp.And(C_r >= 0, Norm(e) <= epsilon, C_r * epsilon <= h - m),
+        sp.And(m > 0, C_r >= 0, Norm(e) <= epsilon, C_r * epsilon <= h - m),
     ],
     proof=by_solver,
     rests_on=[curvature_loss],
@@ -142,8 +142,9 @@ _tower = in_expectation(
         Norm(e) ** 2: local_square(t),
     },
 )
-SIGNS = sp.And(c > 0, gamma > -1, rho >= 0)
+SIGNS = sp.And(c > 0, gamma > -1, rho >= 0, m > 0)
 eta = c / (t + gamma)
+SQUARES = ForAll(t, t >= 1, local_square(t) >= 0)
 EXITS = ForAll(t, t >= 1, local_square(t + 1) <= next_square(t))
 """Discarding the paths that exit at the next step can only lower the mean."""
 
@@ -154,7 +155,7 @@ local_recursion = Claim(
         local_square(t + 1),
         (1 - 2 * m * eta + (1 + rho) * L**2 * eta**2) * local_square(t) + sigma**2 * eta**2,
     ),
-    given=[LOCAL, CURVED, SIGNS, EXITS, t >= 1],
+    given=[LOCAL, CURVED, SIGNS, EXITS, SQUARES, t >= 1],
     proof=by_solver,
     rests_on=[strongly_convex.single_step, local_curvature, predictable, _tower.where({mu: m})],
     measure=limit_measures.local_squares,
@@ -163,7 +164,6 @@ local_recursion = Claim(
     ),
     source=Stated(PLACE, "eq:localization_probability+2"),
 )
-SQUARES = ForAll(t, t >= 1, local_square(t) >= 0)
 CRITICAL_MODEL = [LOCAL, CURVED, SIGNS, EXITS, 2 * m * c > 1, SQUARES]
 local_rate = Claim(
     "score.locrec.square",

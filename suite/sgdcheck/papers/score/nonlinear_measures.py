@@ -19,7 +19,7 @@ from sgdnumerics.updates import descend
 
 Terms: TypeAlias = dict[sp.Basic, Estimate]
 
-_PATHS = 2**13
+_PATHS = 2**14
 _HORIZONS = (64, 512, 4096)
 
 

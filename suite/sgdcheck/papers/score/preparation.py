@@ -6,28 +6,27 @@ from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.score import noise, strongly_convex, theorems
 from sgdcheck.papers.score import weight_measures as measures
-from sgdcheck.papers.score.descent import N
+from sgdcheck.papers.score.descent import N, step_size
 from sgdcheck.papers.score.limit_measures import lindeberg_sums
 from sgdcheck.papers.score.linearisation import (
     ASSUMPTIONS,
     CRITICAL_POINT,
-    HARMONIC,
-    SLOW,
+    DECAY,
     SLOW_POINT,
     STEEP_POINT,
+    STEPS,
     P,
     by_eigenvalues,
-    elapsed,
     epsilon,
     h,
     harmonic_step,
     j,
     nu,
-    step_size,
 )
 from sgdcheck.papers.score.localisation import PLACE, M
 from sgdcheck.papers.score.notation import H, T, c, gamma, s, t
-from sgdtheory.hypotheses import ForAll, Setting
+from sgdtheory.hypotheses import ForAll, PositiveSemidefinite, Setting
+from sgdtheory.linear.notation import IDENTITY
 from sgdtheory.linear.words import eigenvalue
 from sgdtheory.notation import Largest, Norm
 from sgdtheory.provers.asymptotics import by_rates
@@ -43,16 +42,22 @@ THEOREM = theorems.LAST_ITERATE
 delta, C = reals("delta C_delta")
 truncated, moment, size = sequences("l m d")
 
-damping = sp.exp(-h * elapsed(s + 1, t - 1))
+_norm = Norm(P(s + 1, t - 1, step_size))
+_elapsed = sp.Sum(step_size(j), (j, s + 1, t - 1))
 _product = sp.Product(1 - step_size(j) * eigenvalue(0), (j, s + 1, t - 1))
+_damping = sp.exp(-h * _elapsed)
 exponential_decay = Claim(
     "score.p-exp",
-    "Products decay exponentially in the elapsed time",
-    says=AtMost(Norm(P(s + 1, t - 1)), damping),
-    given=[*SLOW, sp.And(s >= N, t > s)],
-    proof=by_spectral_theorem(H, by_invariant(t, s + 1, _product >= 0, _product <= damping)),
-    measure=measures.product_norm,
-    at=grid(SLOW_POINT, s=[1, 4], t=[5, 9]),
+    "Products decay exponentially in the elapsed time, for any steps that are short enough",
+    says=AtMost(_norm, _damping),
+    given=[
+        PositiveSemidefinite(H - h * IDENTITY),
+        ForAll(j, j >= N, sp.And(step_size(j) > 0, step_size(j) * Norm(H) < 1)),
+        sp.And(h > 0, s >= N, t > s),
+    ],
+    proof=by_spectral_theorem(H, by_invariant(t, s + 1, _product >= 0, _product <= _damping)),
+    measure=lambda **at: dict(zip((_norm, _elapsed), measures.product_and_time(at), strict=True)),
+    at=grid(SLOW_POINT, s=[1, 200], t=[201, 205]),
     source=Stated(PLACE, "eq:product_bounds"),
 )
 _factor = c * h / (t + gamma)
@@ -69,7 +74,7 @@ power_decay = Claim(
     "score.p-pow.bound",
     "At α = 1 products decay like a power, uniformly in s",
     says=BigO(Largest(Norm(P(s + 1, t - 1, harmonic_step)) / _power, (s, N, t - 1)), 1, t),
-    given=[*HARMONIC, nu < c * h],
+    given=[STEPS, DECAY[0]],
     proof=by_eigenvalues,
     measure=measures.exponent_of(measures.products_over_power),
     at=[CRITICAL_POINT, {**STEEP_POINT, **point(nu="2.5")}],

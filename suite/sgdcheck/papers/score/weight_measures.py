@@ -42,6 +42,13 @@ def exponent_of(read: Reading, first: int | None = None) -> Measure:
     return measure
 
 
+def limit_of(read: Reading) -> Measure:
+    def measure(**at: Any) -> Estimate:
+        return _limit(_HORIZONS, [float(read(weights_at(at, T), at)) for T in _HORIZONS])
+
+    return measure
+
+
 def window_limit(read: Callable[[Weights, int, At], Any]) -> Measure:
     """The limit of a reading at the row of s = t − v·t^α."""
 
@@ -53,7 +60,9 @@ def window_limit(read: Callable[[Weights, int, At], Any]) -> Measure:
     return measure
 
 
-def _limit(horizons: Sequence[int], values: list[Any], powers: list[Fraction]) -> Estimate:
+def _limit(
+    horizons: Sequence[int], values: list[Any], powers: list[Fraction] | None = None
+) -> Estimate:
     errors = [_ROUNDING * np.abs(value) for value in values]
     return sgdnumerics.extrapolation.extrapolate(horizons, values, powers, errors)
 
@@ -80,9 +89,12 @@ def _largest_late(rows: np.ndarray, weights: Weights, at: At) -> float:
     return norms(rows[ceil(at["epsilon"] * weights.horizon) - weights.first :]).max()
 
 
-def product_norm(**at: Any) -> Estimate:
-    value = norms(weights_at(at, at["t"]).products[at["s"] - at["N"]])
-    return Estimate(value, _ROUNDING * value, "the products, multiplied out")
+def product_and_time(at: At) -> tuple[Estimate, Estimate]:
+    """The norm of the product over s < j < t, and the sum of its steps."""
+    weights, row = weights_at(at, at["t"]), at["s"] - at["N"]
+    norm, time = norms(weights.products[row]), weights.step_sizes[row + 1 :].sum()
+    method = "the products, multiplied out"
+    return Estimate(norm, _ROUNDING * norm, method), Estimate(time, _ROUNDING * time, method)
 
 
 def products_over_power(weights: Weights, at: At) -> float:
