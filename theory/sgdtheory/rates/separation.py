@@ -43,7 +43,7 @@ def expand_largest(span: Range, regime: Regime) -> Expansion:
     """A bound on the largest |term|. More terms are taken only if an error term sets that bound."""
     known, rest = _peaks(span, replace(regime, order=ORDERS[0]))
     if not all(any(e.is_within(x, regime) for x in known.errors) for e in rest.errors):
-        known, rest = _peaks(span, regime)
+        known, rest = _peaks(span, replace(regime, order=min(regime.order, ORDERS[1])))
     return replace(known + rest, regime=regime)
 
 

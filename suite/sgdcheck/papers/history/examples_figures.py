@@ -4,18 +4,18 @@ from fractions import Fraction
 
 import numpy as np
 
+import sgdnumerics
 from sgdcheck.papers.history import moment_measures, weight_measures
 from sgdcheck.papers.history.examples_notation import CUMULATIVE, KERNEL, SINGLE_STEP, c, x
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdcheck.plots import Figure, Panel, Series
-from sgdnumerics.arrays import evaluate_on_arrays
 
 THEOREM = EXAMPLES
 
 
 def _kernel_panel(gain: str) -> Panel:
     fractions = np.geomspace(2.0**-10, 1, 120)
-    limit = evaluate_on_arrays(KERNEL, {c: float(gain), x: fractions})
+    limit = sgdnumerics.arrays.evaluate_on_arrays(KERNEL, {c: float(gain), x: fractions})
     series = [Series("the kernel", list(fractions), list(limit))]
     for T in (16, 1024):
         sources = np.unique(np.geomspace(1, T, 24).round().astype(int))
@@ -38,7 +38,9 @@ def objective_panels() -> list[Panel]:
         found = [measure(gain) for gain in gains]
         values, bars = [each.value for each in found], [each.error for each in found]
         series += [
-            Series(label, list(curve), list(evaluate_on_arrays(formula, {c: curve}))),
+            Series(
+                label, list(curve), list(sgdnumerics.arrays.evaluate_on_arrays(formula, {c: curve}))
+            ),
             Series(f"{label}, measured", list(map(float, gains)), values, "points", bars),
         ]
     return [Panel("gain c", "limit covariance, in units of Q", series, log_x=True, log_y=True)]

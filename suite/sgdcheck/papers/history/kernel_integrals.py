@@ -1,15 +1,13 @@
-"""The limit kernel of the recursive average and its two integrals."""
+"""The two integrals of the limit kernel, taken from its definition."""
 
 from functools import partial
 
 import sympy as sp
 
 from sgdcheck.claims import Claim, Stated
-from sgdcheck.grids import grid
 from sgdcheck.papers.history.examples_notation import (
     AWKWARD_GAINS,
     CUMULATIVE,
-    KERNEL,
     LARGE_GAIN,
     x,
 )
@@ -22,15 +20,6 @@ from sgdtheory.statements import Equal
 THEOREM = EXAMPLES
 PLACE = "Evaluation of the covariance integrals"
 
-closed_form = Claim(
-    "history.rec-int.kernel",
-    "The kernel from its definition, c·x^(c−1) times the integral of v^−c from x to 1",
-    says=Equal(limit_weight(x), KERNEL),
-    given=[LARGE_GAIN, x > 0, x <= 1],
-    proof=by_integration,
-    at=grid(*AWKWARD_GAINS, x=["0.3"]),
-    source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
-)
 mass = Claim(
     "history.rec-int.mean",
     "The kernel integrates to 1",

@@ -80,11 +80,12 @@ def slow_constant(c: Any) -> Estimate:
 
 
 def slow_remainder(c: Any) -> Estimate:
-    """The order of what is left once differences have removed a constant and t^(1−2c)."""
+    """The order of what is left once differences have removed 1, t^(1−2c) and t^−2c."""
+    rest = np.array(_scaled_variances(c))
+    for power in (0, 2 * c - 1, 2 * c):
+        rest = rest[1:] - 2 ** -float(power) * rest[:-1]
     horizons = _HORIZONS[:_CLEAR_OF_ROUNDING]
-    changes = np.diff(_scaled_variances(c)[: len(horizons) + 2])
-    rest = changes[1:] - 2 ** float(1 - 2 * c) * changes[:-1]
-    return growth_exponent(horizons, list(rest), [2.0**-47] * len(rest))
+    return growth_exponent(horizons, list(rest[: len(horizons)]), [2.0**-46] * len(horizons))
 
 
 @cache

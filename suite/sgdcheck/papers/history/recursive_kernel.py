@@ -26,7 +26,7 @@ from sgdcheck.papers.history.examples_notation import (
 )
 from sgdcheck.papers.history.notation import T, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
-from sgdtheory.histories import retained, total_weight, variance, weight
+from sgdtheory.histories import limit_weight, retained, total_weight, variance, weight
 from sgdtheory.notation import Largest
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.induction import by_induction
@@ -42,12 +42,22 @@ _IN_RANGE = [s >= 1, s <= T]
 _RUNNING = sp.Sum(1 / t, (t, s, T))
 _UNIT_GAIN = [point(c=1, s=1, T=1), *grid(c=[1], s=[1, 3], T=[12])]
 
+closed_form = Claim(
+    "history.rec-kernel.closed",
+    "The kernel from its definition, c·x^(c−1) times the integral of v^−c from x to 1",
+    says=Equal(limit_weight(x), KERNEL),
+    given=[LARGE_GAIN, x > 0, x <= 1],
+    proof=by_integration,
+    at=grid(*AWKWARD_GAINS, x=["0.3"]),
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
+)
 convergence = Claim(
-    "history.rec-kernel",
+    "history.rec-kernel.uniform",
     "The total weights tend to the kernel, uniformly away from the start",
     says=TendsTo(Largest(k - KERNEL.subs(x, s / T), (s, sp.ceiling(epsilon * T), T)), 0, T),
     given=[LARGE_GAIN, *FRACTION],
     proof=by_rates,
+    rests_on=[closed_form],
     measure=measures.kernel_gap,
     at=grid(*AWKWARD_GAINS, epsilon=["1/4"]),
     source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
@@ -64,8 +74,8 @@ power_envelope = Claim(
 )
 unit_gain = Claim(
     "history.rec-env.running",
-    "At c = 1 they are those of the running average",
-    says=Equal(k, _RUNNING),
+    "At c = 1 the weights are those of the running average",
+    says=Equal(weight(T, s), 1 / T),
     given=[sp.Eq(c, 1), *_IN_RANGE],
     proof=by_induction,
     at=_UNIT_GAIN,
@@ -73,7 +83,7 @@ unit_gain = Claim(
 )
 log_envelope = Claim(
     "history.rec-env.log",
-    "These are positive, and their envelope has the constant 1",
+    "So the total weights are positive, and their envelope has the constant 1",
     says=AtMost(_RUNNING, 1 + sp.log(T / s)),
     given=_IN_RANGE,
     proof=partial(by_integral_test, prover=by_integration),

@@ -88,10 +88,10 @@ start_rate = Claim(
 no_drift = Claim(
     "history.rec-delta.limit",
     "The start leaves no drift",
-    says=TendsTo(start_sum, 0, T),
+    says=TendsTo(start_sum**2, 0, T),
     given=[LARGE_GAIN],
     proof=by_rates,
-    measure=measures.start_sum,
+    measure=measures.start_sum_squared,
     at=_GAINS,
     source=Stated(PLACE),
 )

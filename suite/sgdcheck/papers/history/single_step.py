@@ -24,7 +24,6 @@ from sgdtheory.notation import Largest, named
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.rewriting import after_rewriting
 from sgdtheory.statements import BigO, Equal, TendsTo
 from sgdtheory.symbols import reals, vectors
 
@@ -125,16 +124,17 @@ small_gain = Claim(
 _LEADING = s ** (2 * c - 2)
 _REST = sp.gamma(s) ** 2 / sp.gamma(s + 1 - c) ** 2 - _LEADING
 _KAPPA = c**2 * (sp.zeta(2 - 2 * c) + sp.Sum(_REST, (s, 1, sp.oo)))
+_VARIANCE = named(
+    "v_t",
+    (c * sp.gamma(t + 1 - c) / sp.gamma(t + 1)) ** 2
+    * (sp.Sum(_LEADING, (s, 1, t)) + sp.Sum(_REST, (s, 1, t))),
+)
 _SLOW, _SLOW_GAINS = [LARGE_GAIN, c < 1], grid(c=["0.51", "0.75"])
 
 in_gammas = Claim(
     "history.sharper.slow-c.exact",
-    "v_t in gamma functions",
-    says=Equal(
-        variance(t),
-        (c * sp.gamma(t + 1 - c) / sp.gamma(t + 1)) ** 2
-        * (sp.Sum(_LEADING, (s, 1, t)) + sp.Sum(_REST, (s, 1, t))),
-    ),
+    "v_t in gamma functions, the form in which the next two steps take it",
+    says=Equal(variance(t), _VARIANCE.definition),
     given=[*_SLOW, t >= 1],
     proof=by_induction,
     at=grid(*_SLOW_GAINS, t=[5]),
@@ -144,9 +144,9 @@ in_gammas = Claim(
 slow_constant = Claim(
     "history.sharper.slow-c.constant",
     "For c < 1 the first correction is κ·t^(1−2c)",
-    says=TendsTo(t ** (2 * c - 1) * (t * variance(t) - SINGLE_STEP), _KAPPA, t),
+    says=TendsTo(t ** (2 * c - 1) * (t * _VARIANCE - SINGLE_STEP), _KAPPA, t),
     given=_SLOW,
-    proof=after_rewriting(by_rates),
+    proof=by_rates,
     rests_on=[in_gammas],
     measure=moment_measures.slow_constant,
     at=_SLOW_GAINS,
@@ -158,11 +158,9 @@ slow_constant = Claim(
 slow_remainder = Claim(
     "history.sharper.slow-c.remainder",
     "With that κ, the rest is of order 1/t",
-    says=BigO(
-        t * variance(t) - SINGLE_STEP - named(r"\kappa", _KAPPA) * t ** (1 - 2 * c), 1 / t, t
-    ),
+    says=BigO(t * _VARIANCE - SINGLE_STEP - named(r"\kappa", _KAPPA) * t ** (1 - 2 * c), 1 / t, t),
     given=_SLOW,
-    proof=after_rewriting(by_rates),
+    proof=by_rates,
     rests_on=[in_gammas],
     measure=moment_measures.slow_remainder,
     at=_SLOW_GAINS,

@@ -84,8 +84,8 @@ def start_sum_rate(c: Any) -> Estimate:
     return exponent_of(lambda T: _start_summed(c, T))
 
 
-def start_sum(c: Any) -> Estimate:
-    return limit_of(lambda T: _start_summed(c, T), Fraction(1, 2), c - Fraction(1, 2))
+def start_sum_squared(c: Any) -> Estimate:
+    return limit_of(lambda T: _start_summed(c, T) ** 2, 1, c, 2 * c - 1)
 
 
 def late_variance(c: Any, epsilon: Any) -> Estimate:
