@@ -50,8 +50,39 @@ STRONGLY_CONVEX = Theorem(
         r" \lVert e_t \rVert^2 + \sigma^2 \eta_t^2",
     ),
 )
-LAST_ITERATE = Theorem("score-last-iterate", "The limit laws of the last iterate")
-AVERAGE = Theorem("score-average", "The limit laws of the average")
+LAST_ITERATE = Theorem(
+    "score-last-iterate",
+    "The limit laws of the last iterate",
+    "Let F be strongly convex and smooth with a locally Lipschitz Hessian, let the noise "
+    "conditions hold, and let the score's covariance be continuous at θ*. Write H for the Hessian "
+    "and S for that covariance at θ*, and h for the least eigenvalue of H. If α = 1, let ch > ½. "
+    "Then the scaled error e_t = θ_t − θ* is asymptotically Gaussian. The steps write it as a sum "
+    "of noises with weights D, plus remainders.",
+    (
+        r"t^{\alpha/2} e_t \Rightarrow N(0, \Sigma), \qquad H\Sigma + \Sigma H = cS "
+        r"\qquad (\tfrac12 < \alpha < 1)",
+        r"\sqrt t\, e_t \Rightarrow N(0, \Sigma), \qquad "
+        r"(cH - I/2)\Sigma + \Sigma(cH - I/2) = c^2 S \qquad (\alpha = 1)",
+        r"r(e) = \nabla F(\theta^* + e) - He, \qquad P_{a,b} = \prod_{j=a}^b (I - \eta_j H), "
+        r"\qquad D_{t,s} = t^{\alpha/2} \eta_s P_{s+1,t-1}",
+    ),
+    definitions=("app:clt_preparation+1",),
+)
+AVERAGE = Theorem(
+    "score-average",
+    "The limit laws of the average",
+    "Under the same assumptions, the mean ē_T of e_1 … e_T is asymptotically Gaussian at the scale "
+    "1/√T. When α < 1 every noise gets the weight H⁻¹ in the limit. At α = 1 the weights B stay "
+    "unequal, and tend to a kernel K_c.",
+    (
+        r"\sqrt T\, \bar e_T \Rightarrow N(0, H^{-1} S H^{-1}) \qquad (\tfrac12 < \alpha < 1)",
+        r"\sqrt T\, \bar e_T \Rightarrow N\left(0, \int_0^1 K_c(u)\, S\, K_c(u)^\top du\right) "
+        r"\qquad (\alpha = 1)",
+        r"B_{T,s} = \eta_s \sum_{t=s+1}^T P_{s+1,t-1}, \qquad "
+        r"K_c(u) = c\, u^{cH - I} \int_u^1 v^{-cH} dv",
+    ),
+    definitions=("eq:linear_representation+11",),
+)
 NONCONVEX = Theorem(
     "score-nonconvex",
     "Nonconvex stationarity",
