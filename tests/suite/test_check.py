@@ -1,12 +1,17 @@
+import itertools
 import json
 import time
 
 import pytest
 
+from sgdcheck import check
 from sgdcheck.cli import main
 from sgdcheck.errors import BadInput
-from sgdcheck.typed import check, stages
+from sgdcheck.typed import checking, stages
+from sgdcheck.typed.findings import Finding
+from sgdcheck.typed.near_misses import is_deceptive
 from sgdcheck.typed.survey import survey
+from sgdcheck.verdicts import Symbolic
 from sgdtheory.parsing import parse_claim
 
 HARMONIC = "Sum(1/k,(k,1,n)) <= 2*sqrt(Sum(1/k,(k,1,n)))"
@@ -37,7 +42,12 @@ def test_json_and_exit_status(capsys, claim, status, verdict, witness):
 
 @pytest.mark.parametrize(
     ("claim", "assume", "cause"),
-    [("2c > 0", [], "product"), ("c > 0", ["1 < c < 1/2"], "contradictory")],
+    [
+        ("2c > 0", [], "product"),
+        ("9**9**9**9 > 0", [], "digits"),
+        ("c > 0", ["1 < c < 1/2"], "contradictory"),
+        ("n > 0", ["n integer", "0 < n < 1"], "contradictory"),
+    ],
 )
 def test_bad_input_names_its_cause(claim, assume, cause):
     with pytest.raises(BadInput, match=cause):
@@ -71,9 +81,31 @@ def test_numerics_outlive_a_prover_that_breaks_down(monkeypatch):
     assert "ZeroDivisionError" in result.steps[0]
 
 
-def test_a_refutation_outlives_a_later_time_out(monkeypatch):
-    monkeypatch.setattr(stages, "mend", hang)
-    assert check("x**2 > 0").witness == {"x": "0"}
+def test_a_refutation_outlives_a_mend_that_never_ends(monkeypatch):
+    monkeypatch.setattr(stages, "mend", lambda *_, **__: sum(itertools.count()))
+    result = check("x**2 > 0")
+    assert (result.witness, result.mend) == ({"x": "0"}, None)
+
+
+def test_the_witness_does_not_depend_on_which_stage_ends_first(monkeypatch):
+    def refutation(summary, delay):
+        return lambda *_: time.sleep(delay) or Finding(Symbolic.DISPROOF, summary)
+
+    monkeypatch.setattr(checking, "HEAD_START", 0)
+    monkeypatch.setattr(stages, "prove", refutation(" by proof", 0.5))
+    monkeypatch.setattr(stages, "measure", refutation(" by search", 0))
+    assert check("1 < 2").summary == "refuted by proof"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "summary"),
+    [
+        ("cos(1/10^20) >= 1", [], "refuted: the left side is less, by 5e-41"),
+        ("Limit((1+c/n)^n, n, inf) = 1", ["c = 2"], "refuted at c = 2: the limit is exp(2)"),
+    ],
+)
+def test_a_refutation_says_by_how_much(claim, assume, summary):
+    assert check(claim, assume).summary == summary
 
 
 @pytest.mark.parametrize(
@@ -90,3 +122,18 @@ def test_a_refutation_outlives_a_later_time_out(monkeypatch):
 )
 def test_numerics_agree_only_on_real_evidence(claim, assume, numerical):
     assert survey(parse_claim(claim, assume).goal).numerical == numerical
+
+
+@pytest.mark.parametrize(
+    ("side", "deceptive"),
+    [
+        ("Integral(exp(-x**3)/(1+x),(x,0,oo))", False),
+        ("Integral(exp(-x**3)/(1+x),(x,0,9))", True),
+        ("Integral(exp(-(x-9)**2)/(1+x),(x,0,oo))", True),
+        ("Integral(x**x,(x,0,1))*tanh(40)", True),
+        ("Integral(x**x+exp(-49*pi),(x,0,1))", True),
+        ("Sum(1/factorial(k)**2,(k,0,30))", True),
+    ],
+)
+def test_a_faint_part_makes_agreement_deceptive(side, deceptive):
+    assert is_deceptive(parse_claim(f"{side} == 1").goal, {}) == deceptive

@@ -174,3 +174,14 @@ def test_quadrature_agrees_with_mpmath():
             lambda t: mpmath.exp(-t) * mpmath.atan(t) / mpmath.sqrt(t + t**3), [0, 1, 9, mpmath.inf]
         )
         assert abs(ball - arb(str(value))) < 1e-15
+
+
+def test_zeta_of_a_large_order_is_close_to_its_first_term():
+    def scaled(order):
+        factors = sp.zeta(order, 3, evaluate=False), sp.Pow(3, order, evaluate=False)
+        return sp.Mul(*factors, evaluate=False)
+
+    assert holds(sp.Lt(scaled(10**12), 1 + sp.Rational(1, 10**9), evaluate=False))
+    excess = enclose(sp.Add(scaled(2500), -1, evaluate=False), bits=2048) * (arb(4) / 3) ** 2500
+    assert excess.overlaps(arb(1, 1e-9))
+    assert excess.rad() < 1

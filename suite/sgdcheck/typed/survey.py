@@ -26,9 +26,7 @@ from sgdtheory.witnesses.suspects import along_axes, is_erratic
 
 DIGITS = 18
 LIMIT_DIGITS = 8
-DECEPTIVE_DIGITS = 1000
-"""Sums of exp(-k^2/100), and formulas with floors, can agree to hundreds of digits by accident."""
-
+BITS = 192
 MOST_SPECIAL_POINTS = 40
 
 
@@ -82,9 +80,8 @@ def _points(goal: Goal) -> Iterator[Point]:
 def _at(statement: Comparison, point: Point, deceptive: bool) -> tuple[Numerical, str]:
     if holds_at(statement.as_condition(), point):
         return Numerical.AGREES, "it holds in ball arithmetic"
-    digits = DECEPTIVE_DIGITS if deceptive else DIGITS
-    if "=" in statement.relation and _balls_agree(statement, point, digits):
-        return Numerical.AGREES, f"the two sides agree to {digits} digits"
+    if "=" in statement.relation and _balls_agree(statement, point):
+        return _agreement(DIGITS, deceptive)
     limits = statement.quantity.has(sp.Limit) or statement.claimed.has(sp.Limit)
     if limits and (deceptive or _may_oscillate(statement)):
         return Numerical.INCONCLUSIVE, "the limit may oscillate, or be reached too late to measure"
@@ -92,8 +89,17 @@ def _at(statement: Comparison, point: Point, deceptive: bool) -> tuple[Numerical
         left, right = (_estimate(side, point) for side in (statement.quantity, statement.claimed))
     except NotMeasurable as obstacle:
         return Numerical.INCONCLUSIVE, str(obstacle)
-    with mp.workprec(4 * digits):
-        return _compared(left, statement.relation, right, LIMIT_DIGITS if limits else digits)
+    digits = LIMIT_DIGITS if limits else DIGITS
+    with mp.workprec(BITS):
+        return _compared(left, statement.relation, right, digits) or _agreement(digits, deceptive)
+
+
+def _agreement(digits: int, deceptive: bool) -> tuple[Numerical, str]:
+    """A sum of exp(-k^2/1000) matches its integral to 4000 digits, so no count of them is safe."""
+    found = f"the two sides agree to {digits} digits"
+    if deceptive:
+        return Numerical.INCONCLUSIVE, f"{found}, but a formula like this can do so and be false"
+    return Numerical.AGREES, found
 
 
 def _may_oscillate(statement: Comparison) -> bool:
@@ -103,16 +109,15 @@ def _may_oscillate(statement: Comparison) -> bool:
     return any(wave.has(*running) for wave in sides.atoms(TrigonometricFunction))
 
 
-def _balls_agree(statement: Comparison, point: Point, digits: int) -> bool:
-    bits = max(192, 4 * digits)
+def _balls_agree(statement: Comparison, point: Point) -> bool:
     try:
-        sides = [balls.enclose(s, point, bits) for s in (statement.quantity, statement.claimed)]
+        sides = [balls.enclose(s, point, BITS) for s in (statement.quantity, statement.claimed)]
     except NoMethod:
         return False
-    with ctx.workprec(bits):
+    with ctx.workprec(BITS):
         gap = sides[0] - sides[1]
         scale = 1 if sides[0] == 0 or sides[1] == 0 else abs(sides[1]).upper()
-        return bool(gap.is_finite() and 0 in gap and gap.rad() * 10**digits < scale)
+        return bool(gap.is_finite() and 0 in gap and gap.rad() * 10**DIGITS < scale)
 
 
 def _estimate(side: sp.Expr, point: Point) -> Estimate:
@@ -135,7 +140,10 @@ def _estimate(side: sp.Expr, point: Point) -> Estimate:
     return sgdnumerics.formulas.limit(substitute(body, {variable: path}), variable)
 
 
-def _compared(left: Estimate, sign: str, right: Estimate, digits: int) -> tuple[Numerical, str]:
+def _compared(
+    left: Estimate, sign: str, right: Estimate, digits: int
+) -> tuple[Numerical, str] | None:
+    """None if the sides may be equal, and agree to that many digits."""
     shown = f"the sides measure {mp.nstr(left.value, 10)} and {mp.nstr(right.value, 10)}"
     if mp.isinf(left.value) or mp.isinf(right.value):
         return Numerical.INCONCLUSIVE, f"{shown}, and no measurement shows an infinity"
@@ -146,5 +154,5 @@ def _compared(left: Estimate, sign: str, right: Estimate, digits: int) -> tuple[
         holds = (gap < 0 and "<" in sign) or (gap > 0 and ">" in sign)
         return Numerical.AGREES if holds else Numerical.DISAGREES, shown
     if "=" in sign and abs(gap) <= error <= scale * mp.mpf(10) ** -digits:
-        return Numerical.AGREES, f"the two sides agree to {digits} digits"
+        return None
     return Numerical.INCONCLUSIVE, f"{shown}, which is not exact enough to rely on"
