@@ -172,6 +172,27 @@ def test_a_gradient_may_draw_its_own_noise():
     assert run(H=1).average.standard_error == pytest.approx([2000**-0.5], rel=0.1)
 
 
+def test_a_gradient_may_change_its_argument():
+    def in_place(theta, row):
+        theta[:] = H @ theta + row[:2]
+        return theta, row[2:]
+
+    assert (historical(500, in_place).last.estimate == historical(500).last.estimate).all()
+
+
+def test_a_jump_beside_the_estimate_is_not_taken_for_curvature():
+    """The last row leaves θ alone, and puts a jump within the step of the differences."""
+
+    def quantile(*data):
+        options = {"history": History("none"), "step": SLOW, "start": [5]}
+        with pytest.warns(UnreliableFit, match="kinked"):
+            return historical_sgd(lambda theta, x, level: (theta > x) - level, data, **options)
+
+    x, levels = 5 + np.random.default_rng(4).standard_normal(500), np.full(500, 0.5)
+    last = quantile(x, levels).last.estimate
+    assert quantile(np.r_[x, last + 1e-8], np.r_[levels, 0]).average.covariance is None
+
+
 def test_a_far_start_is_warned_of_at_the_users_line():
     fit = regression(observations(5000), start=None)
     with pytest.warns(UnreliableFit, match="too short") as caught:
@@ -240,6 +261,8 @@ HOLE = np.where(np.arange(50) == 7, np.nan, X)
         ((X, Y), {"omega": -1}, "semidefinite"),
         ((X, Y), {"omega": np.eye(2)}, "1×1"),
         ((X, Y), {"start": [0]}, "3 numbers"),
+        ((X, Y), {"seed": None}, "seed"),
+        ((X, Y), {"basis": lambda z: z.real, "start": None}, "not analytic"),
         ((X, Y), {"step": 0.1}, "StepSize"),
         ((X, Y), {"step": StepSize(1, 1, -1)}, "offset"),
         ((X, Y), {"H": np.tril(np.ones((3, 3)))}, "H must be symmetric"),

@@ -22,6 +22,8 @@ class _Observations:
     """The data with its imaginary noise. The draws do not depend on how it is cut into batches."""
 
     def __init__(self, data: Any, omega: Any, seed: int) -> None:
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise BadInput(f"seed must be a whole number, 0 or more, not {seed!r}")
         self._rest = inputs.batches(data)
         self.first = next(self._rest)
         if self.first[0].ndim > 2:
@@ -165,11 +167,13 @@ def _run_function(
 
     def probe(theta: np.ndarray) -> None:
         observations.probe(
-            lambda points, y: np.array([np.ravel(score(theta, *(z, y)[:fields])) for z in points])
+            lambda points, y: np.array(
+                [np.ravel(score(theta.copy(), *(z, y)[:fields])) for z in points]
+            )
         )
 
     # The poles move with θ, and may be absent at the start, as the logistic score's are at 0.
-    probe(start.copy())
+    probe(start)
     path = run(oracles.oracle_of(score, fields, pair=False), observations, start, step, History())
-    probe(path.last.copy())
+    probe(path.last)
     return path

@@ -45,7 +45,7 @@ class Path:
         """The oracle at one θ, on the latest rows."""
         rows = (each[-count:] for each in self.window)
         with np.errstate(all="ignore"):
-            return np.asarray(_runner(_draws, self.oracle)(self.oracle, theta.copy(), *rows))
+            return np.asarray(_runner(_draws, self.oracle)(self.oracle, theta, *rows))
 
 
 def run(

@@ -59,7 +59,7 @@ def _plug_in(
         found["H"], obstacle = _hessian(path, draws[:, :size])
     needed = {"H", "S"} if width == size else {"H", "S", "Q", "C0"}
     if len(draws) < FEWEST_ROWS * size and needed - supplied.keys():
-        obstacle = f"{len(draws)} observations are too few for the plug-in estimates"
+        obstacle = f"{len(draws)} rows are too few for the plug-in estimates"
     return found | supplied, obstacle
 
 
@@ -70,9 +70,12 @@ def _hessian(path: Path, gradients: np.ndarray) -> tuple[np.ndarray, str]:
         return np.zeros((size, size)), "the gradient draws its own noise, so H must be supplied"
     nudges = _NUDGE * np.maximum(np.abs(path.last), np.abs(path.last).max() / 100 or 1)
     nudges = np.maximum(nudges, _NUDGE**2)
-    moved = (path.draws(path.last + each)[:, :size] for each in np.diag(nudges))
-    slopes = np.array([(each - gradients).mean(axis=0) for each in moved]) / nudges[:, None]
-    if not (np.isfinite(slopes).all() and (np.diag(slopes) > 0).all()):
+    moved = (path.draws(path.last + each)[:, :size] for each in (*np.diag(nudges), -nudges))
+    *forward, backward = ((each - gradients).mean(axis=0) for each in moved)
+    slopes = np.array(forward) / nudges[:, None]
+    # A jump in one row's gradient would pass for a slope, but only on one side.
+    smooth = np.abs(backward + nudges @ slopes) <= _SKEW * nudges @ np.abs(slopes)
+    if not (np.isfinite(slopes).all() and smooth.all() and (np.diag(slopes) > 0).all()):
         return np.zeros((size, size)), "the objective is flat, kinked or concave at the estimate"
     scaled = slopes / np.sqrt(np.outer(np.diag(slopes), np.diag(slopes)))
     obstacle = ""

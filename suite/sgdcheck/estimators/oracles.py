@@ -33,15 +33,18 @@ def require_shape(name: str, value: Any, size: int, pair: bool) -> None:
 
 @lru_cache(maxsize=32)
 def oracle_of(function: Callable[..., Any], fields: int, pair: bool) -> Oracle:
-    """The real part of ``function(theta, x)`` or ``function(theta, x, y)``, as one vector."""
+    """The real part of ``function(theta, x)`` or ``function(theta, x, y)``, as one vector.
+
+    The function gets a copy of θ, which it may change.
+    """
     wrap = numba.njit if is_jitted(function) else lambda plain: plain
     call = function if fields == 2 else wrap(lambda theta, x, _: function(theta, x))
 
     def single(theta: np.ndarray, x: Any, y: Any) -> np.ndarray:
-        return np.asarray(call(theta, x, y)).ravel().real
+        return np.asarray(call(theta.copy(), x, y)).ravel().real
 
     def double(theta: np.ndarray, x: Any, y: Any) -> np.ndarray:
-        gradient, innovation = call(theta, x, y)
+        gradient, innovation = call(theta.copy(), x, y)
         return np.concatenate((np.asarray(gradient).ravel(), np.asarray(innovation).ravel()))
 
     return wrap(double if pair else single)

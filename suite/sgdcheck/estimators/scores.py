@@ -59,7 +59,7 @@ def at_complex_points(name: str, function: Callable[..., Any], *arguments: Any) 
 def probe(
     function: Callable[[np.ndarray], np.ndarray], centre: np.ndarray, root: np.ndarray
 ) -> None:
-    """Refuse a function whose mean over a circle is not its value at the centre.
+    """Refuse a function that breaks Cauchy's mean-value formula or his theorem on some circle.
 
     ``function`` maps rows of complex points to rows of values. The circles lie in one complex
     line, so passing is no proof.
@@ -73,9 +73,12 @@ def probe(
                 values = function(centre + radius * np.outer(np.r_[0, turns], direction))
             except OverflowError:
                 return
-            fine, coarse = values[1:].mean(axis=0), values[1::2].mean(axis=0)
-            unsure = 10 * np.abs(fine - coarse) + 1e-6 * np.abs(values).max(axis=0)
-        if (np.abs(fine - values[0]) > unsure).any():
+            changes = values[1:] - values[0]
+            # Re z has the right mean, but fails the second test.
+            terms = np.hstack([changes, changes * turns[:, None]])
+            fine, coarse = terms.mean(axis=0), terms[::2].mean(axis=0)
+            unsure = 10 * np.abs(fine - coarse) + 1e-6 * np.tile(np.abs(values).max(axis=0), 2)
+        if (np.abs(fine) > unsure).any():
             raise BadInput(
                 f"the function has a pole, or is not analytic, within {radius} standard deviations "
                 f"of the observation {np.squeeze(centre.real)}. {NEEDS}"

@@ -111,7 +111,7 @@ def integral_of_turned_means(score: str, centre: Number, omega: Number) -> Estim
 
 
 def turned_covariance(root: Sequence[Sequence[Number]], angle: Number) -> Estimate:
-    """The covariance of the parts of e^{iφ} C, where U and V are ``root`` times standard normals."""
+    """The covariance of the parts of e^{iφ} C, with U and V ``root`` times standard normals."""
     nodes, weights = sgdnumerics.gaussians.normal_rule(2)
     factor = np.array(root, dtype=float)
     picks = np.indices([2] * 2 * factor.shape[1]).reshape(2, factor.shape[1], -1)
