@@ -10,6 +10,8 @@ import sympy as sp
 from sgdcheck.typed import stages
 from sgdcheck.typed.survey import survey
 from sgdtheory.parsing import parse_claim
+from sgdtheory.reduction.fractions import by_partial_fractions
+from sgdtheory.region import Region
 
 CASES = json.loads((Path(__file__).parents[1] / "data/typed_claims.json").read_text())["claims"]
 WHOLE = ["n integer", "n >= 1"]
@@ -22,6 +24,32 @@ def test_the_reference_claims_are_proved_or_refuted(case):
         case["claim"], case["assume"]
     )
     assert found.symbolic == ("proof" if case["truth"] else "disproof")
+
+
+CHUNG = "Limit(n**2*Sum(Product(1-c/j,(j,k+1,n))/k**3,(k,1,n)),n,oo)"
+LOGISTIC = "Integral({}exp(-u**2/2)/(1+exp(-s*u)),(u,-oo,oo))"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "outcome"),
+    [
+        ("Limit(Integral(n**2*x*(1-x)**n,(x,0,1)),n,oo) == 1", [], "proof"),
+        (f"{CHUNG} == 1/(c-2)", ["1 < c < 2"], "disproof"),
+        (f"{LOGISTIC.format('')} == sqrt(pi/2)", [], "proof"),
+        (f"{LOGISTIC.format('u*exp(u**2/2)*')} == 0", ["s == 0"], "disproof"),
+        ("Sum(k**(-p),(k,n+1,oo)) <= n**(1-p)/(p-1)", [*WHOLE, "p > 1"], "proof"),
+    ],
+)
+def test_claims_that_need_two_methods(claim, assume, outcome):
+    assert stages.prove(claim, assume).symbolic == outcome
+
+
+@pytest.mark.parametrize("term", ["1/(k*(n-k+1))", "1/(k**2*(n+k))", "1/((k-n-2)*(k+1))"])
+def test_partial_fractions_agree_with_the_sum_written_out(term):
+    goal = parse_claim(f"Sum({term},(k,1,n)) == 0", WHOLE).goal
+    total, (n,) = goal.statement.quantity, goal.statement.free_symbols
+    closed = by_partial_fractions(total, Region(goal.given))
+    assert all(closed.subs(n, last) == total.subs(n, last).doit() for last in (1, 2, 7))
 
 
 def fraction(rng):

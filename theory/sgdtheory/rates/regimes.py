@@ -98,7 +98,7 @@ class Regime:
             return min(signs)
         if expression.has(Unknown) or not expression.free_symbols:
             raise NoMethod(f"the sign of the constant {expression} is not known")
-        raise SignVaries(expression)
+        raise SignVaries(_without_logarithms(expression, self.region))
 
     def pin(self, expression: sp.Expr) -> sp.Expr:
         for symbol, value in self.pinned:
@@ -150,6 +150,7 @@ def _signs(expression: sp.Expr, region: Region) -> frozenset[int]:
         return frozenset({int(sp.sign(expression))})
     if not expression.free_symbols and (sign := balls.sign(expression)) is not None:
         return frozenset({sign})
+    expression = _without_logarithms(expression, region)
     evident = evident_signs(expression, region.given)
     if evident and (evident.exact or len(evident.possible) <= 1):
         return evident.possible
@@ -163,6 +164,15 @@ def _signs(expression: sp.Expr, region: Region) -> frozenset[int]:
     return frozenset(
         sign for sign, _ in region.knowing(*map(Exists, finite), *positive).cases(expression)
     )
+
+
+def _without_logarithms(expression: sp.Expr, region: Region) -> sp.Expr:
+    """log(a) - 2 log(b) has the sign of a/b² - 1, which z3 can decide."""
+    terms = [term.as_coeff_Mul() for term in sp.Add.make_args(expression)]
+    plain = all(n.is_Integer and abs(n) < 20 and x.func is sp.log for n, x in terms)
+    if plain and len(terms) > 1 and all(region.implies(relation(x.args[0], ">")) for _, x in terms):
+        return sp.Mul(*(x.args[0] ** n for n, x in terms)) - 1
+    return expression
 
 
 def _is_positive(series: sp.Sum, region: Region) -> bool:
