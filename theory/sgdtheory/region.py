@@ -236,7 +236,16 @@ def _signs_by_terms(region: Region, node: sp.Sum | sp.Product) -> tuple[sp.Basic
 
 @lru_cache(maxsize=2000)
 def _example(region: Region) -> Point | None:
-    return _search(region, sp.false, sp.true, region.contains)
+    """z3 only guesses at real powers, and is slow to, so it is first asked without them."""
+    algebraic = Region((each for each in region.given if not _has_real_power(each)), region.facts)
+    subject = sp.Tuple(*region.given)
+    wider_first = dict.fromkeys((algebraic, region))
+    found = (_search(each, sp.false, subject, region.contains) for each in wider_first)
+    return next((point for point in found if point is not None), None)
+
+
+def _has_real_power(condition: sp.Basic) -> bool:
+    return any(not power.exp.is_Rational for power in condition.atoms(sp.Pow))
 
 
 def _search(

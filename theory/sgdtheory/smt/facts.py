@@ -65,6 +65,10 @@ def paired(one: Application, other: Application) -> Iterator[Formula]:
         yield when(x > 0, same_sign(rise, x - 1, gaps[1]))
     elif one.function is sp.Pow and gaps[1].number == 0:
         yield when(all_of(x > 0, y > 0), same_sign(rise, gaps[0], one.arguments[1]))
+    elif one.function is sp.Pow and (one.arguments[1] * other.arguments[1]).number == 1:
+        # Each of the two powers undoes the other.
+        signs = same_sign(one.value - y, x - other.value, one.arguments[1])
+        yield when(all_of(x > 0, y > 0), signs)
     elif one.function is sp.log:
         yield when(all_of(x > 0, y > 0), same_sign(rise, gaps[0]))
     elif one.function is sp.exp or one.function in _ODD_INCREASING:

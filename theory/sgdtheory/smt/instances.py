@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from sgdtheory.conditions import map_sides
 from sgdtheory.hypotheses import ForAll
@@ -20,7 +21,7 @@ def instances(rule: ForAll, conditions: Iterable[sp.Basic]) -> Iterator[tuple[sp
     targets = [term for condition in conditions for term in _applications(condition)]
     values = dict.fromkeys(
         value
-        for pattern in _applications(conclusion)
+        for pattern in _triggers(conclusion, variable)
         for target in targets
         if pattern.func == target.func and len(pattern.args) == len(target.args)
         for value in _matches(variable, pattern, target)
@@ -31,6 +32,12 @@ def instances(rule: ForAll, conditions: Iterable[sp.Basic]) -> Iterator[tuple[sp
 
 def at_value(condition: sp.Basic, variable: sp.Symbol, value: sp.Expr) -> sp.Basic:
     return map_sides(condition, lambda side: substitute(side, {variable: value}))
+
+
+def _triggers(conclusion: sp.Basic, variable: sp.Symbol) -> list[sp.Basic]:
+    """A rule on sequences is taken where their terms occur, and not at each of its powers."""
+    patterns = [each for each in _applications(conclusion) if each.has(variable)]
+    return [each for each in patterns if isinstance(each, AppliedUndef)] or patterns
 
 
 def _applications(node: sp.Basic) -> Iterator[sp.Basic]:

@@ -14,7 +14,7 @@ from sgdtheory.notation import Recursion
 from sgdtheory.proofs import NoMethod
 from sgdtheory.smt.encoding import Encoding
 from sgdtheory.smt.instances import instances
-from sgdtheory.smt.terms import all_of, when
+from sgdtheory.smt.terms import all_of, negation, when
 
 Conditions: TypeAlias = tuple[sp.Basic, ...]
 Premise: TypeAlias = tuple[sp.Basic, sp.Basic]
@@ -69,7 +69,9 @@ def _encoding(premises: tuple[Premise, ...], splits: bool) -> Encoding:
     with suppress(NoMethod):
         inside = all_of(*map(encoding.formula, (*domain(scope), scope)))
         if not encoding.proves(inside):
-            encoding.learn([when(inside, encoding.formula(conclusion))])
+            # An instance outside its range says nothing, and its terms would only slow z3 down.
+            if not encoding.proves(negation(inside)):
+                encoding.learn([when(inside, encoding.formula(conclusion))])
             return encoding
         for part in conjuncts([conclusion]):
             if isinstance(part, PositiveDefinite):

@@ -22,6 +22,8 @@ class Store:
         self.symbols: set[str] = set()
         self.integers: set[str] = set()
         self.known: dict[Formula, None] = {}
+        self.crossing: set[Formula] = set()
+        """Those of the known facts that set one application against another."""
         self.reserve: dict[Formula, None] = {}
         self.equations: dict[tuple[str, int], tuple[Term, int, Term]] = {}
         self.applications: dict[Hashable, Application] = {}
@@ -51,7 +53,7 @@ class Store:
             self.learn(facts.basic(new), new.finite)
             for old in self.applications.values():
                 if _alike(new, old):
-                    self.learn(facts.paired(new, old), all_of(new.finite, old.finite))
+                    self._learn_crossing(facts.paired(new, old), new, old)
             self.applications[key] = new
         else:
             old = self.applications[key]
@@ -61,6 +63,11 @@ class Store:
     def learn(self, formulas: Iterable[Formula], provided: Formula = TRUE) -> None:
         self.known.update({when(provided, formula): None for formula in formulas})
         self.known.pop(TRUE, None)
+
+    def _learn_crossing(self, formulas: Iterable[Formula], *pair: Application) -> None:
+        found = [when(all_of(*(each.finite for each in pair)), formula) for formula in formulas]
+        self.crossing.update(each for each in found if each not in self.known)
+        self.learn(found)
 
     def learn_later(self, formulas: Iterable[Formula], provided: Formula) -> None:
         """Keep facts back until `learn_tangents`."""
@@ -86,7 +93,7 @@ class Store:
             self.learn(facts.tangents(one), one.finite)
         for one, other in permutations(self.applications.values(), 2):
             if _alike(one, other):
-                self.learn(facts.paired_tangents(one, other), all_of(one.finite, other.finite))
+                self._learn_crossing(facts.paired_tangents(one, other), one, other)
         return len(self.known) > size
 
     def is_whole(self, term: Term) -> bool:
@@ -122,7 +129,8 @@ class Store:
         if formula == TRUE or formula in self.known:
             return True
         # Most signs follow without the facts on other functions, which slow z3 down.
-        scopes = dict.fromkeys((self._own(formula), linked(formula, self.known)))
+        single = linked(formula, (each for each in self.known if each not in self.crossing))
+        scopes = dict.fromkeys((self._own(formula), single, linked(formula, self.known)))
         return any(self._follows(formula, known, work) for known in scopes)
 
     def solve(self, *more: Formula, work: int = QUICK) -> Answer:

@@ -35,12 +35,9 @@ from sgdcheck.papers.history.convergence_notation import (
 from sgdcheck.papers.history.notation import HALF, D, L, alpha, mu, t
 from sgdcheck.papers.history.theorems import CONVERGENCE
 from sgdtheory.hypotheses import ForAll
-from sgdtheory.initial_interval import burn_in
-from sgdtheory.notation import named
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.invariants import by_invariant
 from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.vectors import by_gram
 from sgdtheory.statements import AtLeast, AtMost, Equal, TendsTo
@@ -49,22 +46,21 @@ THEOREM = CONVERGENCE
 
 _MEAN_SQUARE = "Explicit mean-square bound"
 
-first_step = named("n", burn_in(mu, L, D, alpha))
 steps_are_small = Claim(
     "history.scalar-rec.small-steps",
-    "From n on, the steps are at most 1/L",
+    "Past the first threshold in n, the steps are at most 1/L",
     says=AtMost(step_size(t), 1 / L),
-    given=[PARAMETERS, t >= first_step],
-    proof=by_inequalities,
+    given=[PARAMETERS, t >= 1, t >= (D * L) ** (1 / alpha)],
+    proof=by_solver,
     at=grid(mu=[8], L=[8], D=[1], alpha=["0.6", "0.75"], t=[32]),
     source=Inferred(_MEAN_SQUARE),
 )
 time_is_late = Claim(
     "history.scalar-rec.late-times",
-    "From n on, t^(1−α) is at least 2/c",
+    "Past the second threshold in n, t^(1−α) is at least 2/c",
     says=AtLeast(t ** (1 - alpha), 2 / RATES[c]),
-    given=[PARAMETERS, t >= first_step],
-    proof=by_inequalities,
+    given=[PARAMETERS, t >= 1, t >= (4 / (mu * D)) ** (1 / (1 - alpha))],
+    proof=by_solver,
     at=grid(mu=[1], L=[1], D=[1], alpha=["0.6", "0.75"], t=[256]),
     source=Inferred(_MEAN_SQUARE),
 )
@@ -138,19 +134,18 @@ factor_ceiling = Claim(
     source=Stated(_MEAN_SQUARE),
 )
 
-_NONNEGATIVE_FACTORS = [n >= 1, c * n**-alpha <= 1, t >= n]
-_BELOW_SUPERSOLUTION = a(t) <= a(n) * product(n, t) + supersolution_at(t)
+_NONNEGATIVE_FACTORS = [n >= 1, ForAll(t, t >= n, c * t**-alpha <= 1), t >= n]
 comparison = Claim(
     "history.mse.comparison",
     "Comparison with the supersolution",
-    says=AtMost(*_BELOW_SUPERSOLUTION.args),
+    says=AtMost(a(t), a(n) * product(n, t) + supersolution_at(t)),
     given=[
         ForAll(t, t >= n, a(t + 1) <= next_bound(a(t))),
         SCALARS,
         *_NONNEGATIVE_FACTORS,
         LATE,
     ],
-    proof=by_invariant(t, n, _BELOW_SUPERSOLUTION),
+    proof=by_induction,
     rests_on=[supersolution],
     measure=on_sgd,
     at=grid(*SCALAR_POINTS, shape=["largest"], q=[0, 1], h=[3], start=[0, 9]),
@@ -161,7 +156,7 @@ product_by_sum = Claim(
     "history.prod-exp.sum",
     "The product against the exponential of a sum",
     says=AtMost(product(n, t), sp.exp(-c * power_sum)),
-    given=[c > 0, alpha > 0, *_NONNEGATIVE_FACTORS],
+    given=[c > 0, alpha > 0, n >= 1, c * n**-alpha <= 1, t >= n],
     proof=by_induction,
     at=SCALAR_POINTS,
     source=Stated(_MEAN_SQUARE, "eq:scalar_recursion+5"),
@@ -188,18 +183,24 @@ product_decay = Claim(
     at=SCALAR_POINTS,
     source=Stated(_MEAN_SQUARE, "eq:scalar_recursion+5"),
 )
+scalar_bound = Claim(
+    "history.mse.scalar",
+    "The bound for any sequence that meets the recursion",
+    says=AtMost(a(t), a(n) * decay(c) + supersolution_at(t)),
+    given=[*comparison.given, a(n) >= 0],
+    proof=by_solver,
+    rests_on=[comparison, product_decay],
+    measure=on_sgd,
+    at=comparison.at,
+    source=Stated(_MEAN_SQUARE),
+)
 mean_square_bound = Claim(
     "history.mse.bound",
     "The explicit mean-square bound",
     says=AtMost(a(t), a(n) * decay(mu * D / 2) + C_xi * t**-alpha + C_b / t),
     given=[*SGD, *BURN_IN, t >= n],
     proof=by_solver,
-    rests_on=[
-        factor_floor.where({t: n}),
-        product_decay.where({c: RATES[c]}),
-        scalar_recursion,
-        comparison.where(RATES),
-    ],
+    rests_on=[steps_are_small, time_is_late, scalar_recursion, scalar_bound.where(RATES)],
     measure=on_sgd,
     at=MODELS,
     source=Inferred(_MEAN_SQUARE),

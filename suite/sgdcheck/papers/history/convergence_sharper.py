@@ -10,6 +10,7 @@ from sgdcheck.papers.history import convergence, initial_interval, one_step, one
 from sgdcheck.papers.history import convergence_measures as measures
 from sgdcheck.papers.history.convergence_notation import (
     AT_TIME_T,
+    BURN_IN,
     LATE,
     MODELS,
     PARAMETERS,
@@ -130,17 +131,12 @@ smaller_constants = Claim(
     given=[
         ForAll(t, t >= n, _RECURSION),
         sp.And(PARAMETERS, B >= 0, a(n) >= 0),
-        n >= 1,
-        step_size(n) <= 1 / L,
+        *BURN_IN[:2],
         LATE.xreplace(_RATES),
         t >= n,
     ],
     proof=by_solver,
-    rests_on=[
-        scalar_recursion,
-        convergence.product_decay.where({c: _RATES[c]}),
-        convergence.comparison.where(_RATES),
-    ],
+    rests_on=[scalar_recursion, convergence.scalar_bound.where(_RATES)],
     measure=on_sgd,
     at=MODELS,
     source=Added("Explicit mean-square bound"),

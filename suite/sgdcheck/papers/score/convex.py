@@ -108,7 +108,7 @@ telescoped = Claim(
 )
 jensen = Cited(
     "Jensen's inequality",
-    "Jensen, Acta Mathematica 30 (1906)",
+    "Jensen, Sur les fonctions convexes et les inégalités entre les valeurs moyennes (1906)",
     says=AtMost(average_gap, weighted_gaps / steps),
     given=RUN,
 )

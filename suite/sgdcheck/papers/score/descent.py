@@ -54,7 +54,7 @@ def in_expectation(step: Claim, model: Setting, terms: Mapping[sp.Basic, sp.Basi
     numeric = [each for each in step.given if not has_matrices(each)]
     return Cited(
         "The tower property of conditional expectation",
-        "Williams, Probability with Martingales (1991), section 9.7",
+        "Williams, Probability with Martingales (1991)",
         step.says.map(lambda side: side.xreplace(terms)),
         [model, t >= 1, *(map_sides(each, lambda side: side.xreplace(terms)) for each in numeric)],
     )

@@ -109,7 +109,11 @@ almost_surely = Claim(
     "The error tends to 0 almost surely (shown: the farthest of many paths)",
     says=None,
     given=[MODEL, *SCHEDULE],
-    proof=Cited("The Robbins–Siegmund theorem", "Robbins and Siegmund (1971), Theorem 1"),
+    proof=Cited(
+        "The Robbins–Siegmund theorem",
+        "Robbins and Siegmund, A convergence theorem for non negative almost supermartingales and "
+        "some applications (1971)",
+    ),
     rests_on=[single_step, summable, divergent],
     measure=farthest_path,
     at=grid(
