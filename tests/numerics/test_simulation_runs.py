@@ -14,7 +14,16 @@ from sgdnumerics import links
 from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.exact import exact_moments
 from sgdnumerics.models import Component, HistoricalModel, History, RegressionModel, StepSize
-from sgdnumerics.simulation import TIME, Overflow, Process, generator, process_of, simulate, tracing
+from sgdnumerics.simulation import (
+    TIME,
+    Overflow,
+    Process,
+    cpu,
+    generator,
+    process_of,
+    simulate,
+    tracing,
+)
 from sgdnumerics.simulation.generator import Stream
 from sgdnumerics.statistics import second_moment_test
 
@@ -148,6 +157,13 @@ def test_results_depend_on_the_seed_alone():
     assert alone != sums(simulate(process, 300, 30_001, seed=6))
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert alone == sums(simulate(process, 300, 30_001, seed=5, executor=pool))
+
+
+@pytest.mark.parametrize(("replicates", "rows"), [(1024, 132), (10_000, 12), (10**6, 12)])
+def test_a_long_job_splits_evenly_between_threads(replicates, rows):
+    size = cpu.block_size(replicates, 1000, rows)
+    sizes = [min(size, replicates - at) for at in range(0, replicates, size)]
+    assert sum(sizes[::2]) < 0.51 * replicates
 
 
 def test_a_path_is_the_same_among_few_or_many():

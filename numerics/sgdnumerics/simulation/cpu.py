@@ -204,6 +204,7 @@ def kernel(program: Program) -> Kernel:
 
 
 def block_size(replicates: int, steps: int, rows: int) -> int:
-    """Enough work to outweigh a block's overhead, in rows that stay in the cache."""
-    wanted = min(max(2**22 // steps, replicates // 64), 2**18 // rows)
-    return LANES * max(wanted // LANES, 1)
+    """Equal blocks for up to 64 threads, that outweigh their overhead and stay in the cache."""
+    count = min(2 ** (replicates * steps * rows // 2**25).bit_length(), 64)
+    wanted = min(-(-replicates // count), 2**18 // rows)
+    return LANES * max(-(-wanted // LANES), 1)
