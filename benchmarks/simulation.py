@@ -3,7 +3,8 @@
     python benchmarks/simulation.py [WORKLOAD…]
 
 Figures are millions of replicate-steps per wall second, the best of several runs, with noise
-included and compilation left out. JAX is timed if it is installed. Run it on a quiet machine.
+included and compilation left out. JAX is timed on w1, w1d8 and w2 if it is installed. Run it on a
+quiet machine.
 """
 
 import argparse
@@ -59,6 +60,8 @@ def measure(name: str, threads: int) -> dict[str, float]:
         ours = run_command(name, threads, seed)
         speeds["sgdcheck"] = max(speeds["sgdcheck"], ours["steps_per_s"])
         for peer, run in runs.items():
+            if 0 < speeds[peer] < max(map(speeds.get, runs)) / 2:
+                continue  # Too far behind for another run to matter.
             began = time.perf_counter()
             totals = run(seed)
             speed = workload.replicates * workload.steps / (time.perf_counter() - began)
