@@ -38,8 +38,11 @@ TRUE = [
     (AtMost(1 - x, exp(-x)), []),
     (Above(sp.pi * x, 3 * x), [x > 0]),
     (AtMost(u(t + 2), u(t) / 4), [t >= 1, ForAll(k, k >= 1, u(k + 1) <= u(k) / 2)]),
+    (AtLeast(t**p, y), [p > 0, y > 0, t >= y ** (1 / p)]),
+    (AtMost(t**p, y), [p < 0, y > 0, t >= y ** (1 / p)]),
 ]
 FALSE = [
+    (AtLeast(t**p, y), [p < 0, y > 0, t >= y ** (1 / p)]),
     (AtMost((x - a * g) ** 2, (1 - m * a) * x**2), [*CONTRACTION, a * l <= Rational("1.000001")]),
     (AtMost(t ** (-2 * a), t**-a), [t >= 1]),
     (Equal((x**2 - 1) / (x - 1), x + 1), []),
