@@ -92,7 +92,7 @@ slow_fall = Claim(
     proof=by_solver,
     rests_on=[tangent],
     at=grid(*SCALAR_POINTS, p=["0.75", 1]),
-    source=Stated(_MEAN_SQUARE, "eq:scalar_recursion+1"),
+    source=Stated(_MEAN_SQUARE, "eq:scalar_recursion+1", "eq:covariance_rates+4"),
 )
 constants = Claim(
     "history.supersol.constants",

@@ -4,8 +4,8 @@ import sympy as sp
 
 from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
-from sgdcheck.papers.history import convergence, one_step
 from sgdcheck.papers.history import linearisation_measures as measures
+from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.averaging_notation import (
     FAST_DECAY,
     INDEPENDENCE,
@@ -23,19 +23,17 @@ from sgdcheck.papers.history.averaging_notation import (
 )
 from sgdcheck.papers.history.notation import B, D, L, S, alpha, beta, mu, t
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdtheory.notation import Inner, Mean, Norm, named
+from sgdtheory.notation import Inner, Mean, Norm, define, named
 from sgdtheory.provers.comparison import by_comparison
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.mean_squares import on_mean_squares
 from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.vectors import by_gram
 from sgdtheory.statements import Above, AtLeast, AtMost, BigO, Equal
-from sgdtheory.symbols import reals
 
 THEOREM = AVERAGING
 PLACE = "Mean-square control for a general exponent"
 
-c, p = reals("c p")
 CONDITIONS = [*SGD, NOISE_COVARIANCE, SMALL_HISTORY]
 LATE = [t >= 1, eta(t) <= 1 / L]
 
@@ -93,15 +91,13 @@ contraction = Claim(
 )
 
 
-def _step(previous: sp.Expr, c: sp.Expr, q: sp.Expr, h: sp.Expr) -> sp.Expr:
-    return (1 - c * t**-alpha) * previous + q * t ** (-2 * alpha) + h * t ** (-alpha - beta)
-
-
-_RATES = named("c", mu * D / 2), named("q", D**2 * sp.Trace(S)), named("h", 3 * D * B / mu)
+c, q, h = named("c", mu * D / 2), named("q", D**2 * sp.Trace(S)), named("h", 3 * D * B / mu)
+_kept = (1 - c * t**-alpha) * mean_square(e(t))
+_forcing = define("r_{#1}", (t,), q * t ** (-2 * alpha) + h * t ** (-alpha - beta))
 recursion = Claim(
     "history.mse-beta.recursion",
     "The recursion of the mean square, for a general β",
-    says=AtMost(mean_square(e(t + 1)), _step(mean_square(e(t)), *_RATES)),
+    says=AtMost(mean_square(e(t + 1)), _kept + _forcing(t)),
     given=[*contraction.given, sp.Trace(S) >= 0, mean_square(b(t)) <= B * t**-beta],
     proof=on_mean_squares(by_solver),
     rests_on=[contraction],
@@ -111,20 +107,6 @@ recursion = Claim(
 )
 
 
-tangent = Claim(
-    "history.mse-beta.tangent",
-    "The power β falls slowly once t is large, as the power α does",
-    says=AtLeast((t + 1) ** -beta, t**-beta * (1 - c / 2 * t**-alpha)),
-    given=[t >= 1, beta > 0, c > 0, t ** (1 - alpha) >= 2 * beta / c],
-    proof=by_solver,
-    rests_on=[convergence.slow_fall.where({p: beta})],
-    at=[
-        point(t=10_000, beta="0.6", c="0.12", alpha="0.75"),
-        point(t=1, beta=3, c=6, alpha="0.6"),
-        point(t=1, beta="1/4", c="1/2", alpha="0.9"),
-    ],
-    source=Stated(PLACE, "eq:covariance_rates+4"),
-)
 error_rate = Claim(
     "history.mse-beta.rate",
     "The mean-square error for a general β",
