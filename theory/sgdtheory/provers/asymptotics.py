@@ -1,18 +1,21 @@
 """Limits and rates, by asymptotic expansion in each case of the parameters."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from sgdtheory.balls import Undefined
 from sgdtheory.integrals.algebra import is_identity
-from sgdtheory.notation import substitute, unfold
+from sgdtheory.notation import Largest, substitute, unfold
 from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, Step
 from sgdtheory.rates.expansions import VANISHING, Error, Expansion
 from sgdtheory.rates.formulas import constant, eventually, expand
+from sgdtheory.rates.indexed import POSITION, Solution
 from sgdtheory.rates.knowledge import holds_late, regime_of
 from sgdtheory.rates.limits import UNBOUNDED, destination, named_values
 from sgdtheory.rates.oscillations import cluster_values, steady_sign
@@ -20,7 +23,7 @@ from sgdtheory.rates.regimes import WHOLE, Regime, SignVaries, Unknown, explore
 from sgdtheory.rates.scales import ONE, is_zero, trend
 from sgdtheory.region import Region
 from sgdtheory.smt.instances import at_value
-from sgdtheory.statements import BigO, Comparison, Equal, LittleO, Rate, TendsTo
+from sgdtheory.statements import BigO, Comparison, Equal, LittleO, Rate, Statement, TendsTo
 from sgdtheory.sums.normal_form import INDEXED, outermost
 from sgdtheory.sums.quotients import tidy
 from sgdtheory.symbols import Point
@@ -198,7 +201,34 @@ def _derivation(goal: Goal, start: Regime, findings: list[Finding]) -> tuple[Ste
     lead = (
         f"In each of the {len(findings)} cases {reasons}" if findings[1:] else reasons.capitalize()
     )
-    return (*_case_steps(goal, start, findings), Step(f"{lead}.", goal.statement))
+    steps = (*_premises(goal.statement, start), *_case_steps(goal, start, findings))
+    return (*steps, Step(f"{lead}.", goal.statement))
+
+
+def _premises(statement: Statement, start: Regime) -> Iterator[Step]:
+    """What is known of the quantity's sequences and of theirs in turn, and the rule for maxima."""
+    assert isinstance(statement, TendsTo | Rate)
+    quantity, index = unfold(statement.quantity), statement.index
+    names = sorted({term.func for term in quantity.atoms(AppliedUndef)}, key=str)
+    for name in names:
+        known = next((each for each in start.known if each[0].func == name), None)
+        if known is None:
+            continue
+        term, description = (substitute(part, {WHOLE: index}) for part in known)
+        for solution in description.atoms(Solution):
+            factor, forcing = (substitute(part, {POSITION: index}) for part in solution.args[:2])
+            x = sp.Function("x")
+            text = "Let x solve, with equality, the recursion that is known:"
+            yield Step(text, Equal(x(index), factor * x(index - 1) + forcing))
+            description = description.xreplace({solution: x(index)})
+        yield Step("By the hypotheses and the earlier steps,", Equal(term, description))
+        further = {each.func for each in known[1].atoms(AppliedUndef)} - set(names)
+        names += sorted(further, key=str)
+    if quantity.has(Largest):
+        yield Step(
+            "Under a maximum, expand the term as a sum of products with one factor for each index. "
+            "What does not cancel is monotone in the end, and so is largest at an end of the range."
+        )
 
 
 def _case_steps(goal: Goal, start: Regime, findings: list[Finding]) -> list[Step]:

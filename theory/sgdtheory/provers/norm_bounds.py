@@ -29,7 +29,7 @@ def by_norm_bounds(goal: Goal) -> Outcome:
     if any(statement.index in each.free_symbols for each in goal.given):
         raise NoMethod("a hypothesis restricts the index")
     parameters = sp.Tuple(statement.quantity, *goal.given).free_symbols - {statement.index}
-    bounds, late = _Bounds(goal, parameters), relation(statement.index, ">=", 1)
+    bounds, late = _Bounds(goal, statement.index, parameters), relation(statement.index, ">=", 1)
     majorant = bounds.above(statement.quantity, Region((*goal.given, late)))
     scalar = tuple(each for each in Region(goal.given).given if not has_matrices(each))
     ending = attempt(by_rates_alone, Goal(replace(statement, quantity=majorant), scalar))
@@ -44,6 +44,7 @@ def by_norm_bounds(goal: Goal) -> Outcome:
 @dataclass
 class _Bounds:
     goal: Goal
+    index: sp.Symbol
     parameters: set[sp.Basic]
     used: dict[Statement, None] = field(default_factory=dict)
 
@@ -69,15 +70,20 @@ class _Bounds:
             if known is None or _scale_and_factors(known.matrix)[1] != factors:
                 continue
             if all(map(scope.implies, known.conditions)):
+                self._require_early_terms(lemma.statement, matrix, scope)
                 self.used[lemma.statement] = None
                 ratio = scale / _scale_and_factors(known.matrix)[0]
                 return _positive(ratio, scope) * _positive(known.value, scope)
         if len(factors) != 1 or not isinstance(total := factors[0], MatrixSum):
             raise NoMethod(f"no lemma bounds the norm of {matrix}")
-        inside, algebra = self._inside(total, scope), algebra_of(replace(self.goal, lemmas=()))
-        # A lemma's constant covers its finitely many early indices only if the terms exist there.
-        require_defined(total.function, algebra, inside, algebra.scalar)
-        return _positive(scale, scope) * sp.Sum(self._norm(total.function, inside), *total.limits)
+        term = self._norm(total.function, self._inside(total, scope))
+        return _positive(scale, scope) * sp.Sum(term, *total.limits)
+
+    def _require_early_terms(self, lemma: Statement, matrix: sp.MatrixExpr, scope: Region) -> None:
+        """A rate's constant covers its early indices only if the norm exists there."""
+        if isinstance(lemma, BigO) and lemma.index != self.index:
+            algebra = algebra_of(replace(self.goal, lemmas=()))
+            require_defined(matrix, algebra, scope, algebra.scalar)
 
     def _inside(self, node: sp.Basic, scope: Region) -> Region:
         (variable, first, last), *outer = node.limits

@@ -1,6 +1,6 @@
 """What the hypotheses and lemmas of a goal say about large indices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -68,7 +68,7 @@ def late_conditions(regime: Regime) -> Iterator[sp.Basic]:
                 yield from conjuncts([conclusion])
 
 
-def _from_rates(lemmas: list[Statement]) -> Iterator[tuple[sp.Expr, sp.Expr]]:
+def _from_rates(lemmas: Sequence[Statement]) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     for lemma in lemmas:
         assert isinstance(lemma, _SHARPEST_FIRST)
         quantity, claimed = (

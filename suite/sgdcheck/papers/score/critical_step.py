@@ -59,10 +59,10 @@ iterated = Claim(
     at=grid(*FACTORS, N=[3], D=[4]),
     source=Stated(PLACE, "eq:mse_scalar+3"),
 )
-REGIMES = [
+REGIMES: list[tuple[str, str, str, sp.Expr, sp.Expr]] = [
     ("above", ">", "1.75", t ** (A - 1), 1 / t),
-    ("at", "==", 1, sp.log(t), sp.log(t) / t),
-    ("below", "<", "0.5", 1, t**-strongly_convex.A),
+    ("at", "==", "1", sp.log(t), sp.log(t) / t),
+    ("below", "<", "0.5", sp.S.One, t**-strongly_convex.A),
 ]
 sum_rates = [
     Claim(

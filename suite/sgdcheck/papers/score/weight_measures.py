@@ -210,9 +210,9 @@ def kernel_squares(weights: Weights, at: At) -> float:
 def kernel_panel(title: str, at: At) -> Panel:
     """In the direction of least curvature."""
     fine = weights_at(at, 200, 1)
-    series = [Series("K_c(u)", _fractions(fine)[:, 0], fine.kernel[:, 0])]
+    series = [Series("K_c(u)", list(_fractions(fine)[:, 0]), list(fine.kernel[:, 0]))]
     for horizon in (25, 400):
         weights, rows = weights_at(at, horizon), slice(None, None, horizon // 25)
-        times = _fractions(weights)[rows, 0]
-        series.append(Series(f"B at T = {horizon}", times, weights.summed[rows, 0], "points"))
+        times, sizes = (list(each[rows, 0]) for each in (_fractions(weights), weights.summed))
+        series.append(Series(f"B at T = {horizon}", times, sizes, "points"))
     return Panel("u = s/T", "weight of the noise at step s", series, title)
