@@ -51,12 +51,19 @@ def expand(node: sp.Expr, regime: Regime) -> Expansion:
 
 def constant(node: sp.Expr, regime: Regime) -> sp.Expr:
     """A constant that is shown to be defined, with each series in closed form if one is known."""
-    nodes = [each for each in outermost(node, (sp.Sum, sp.Product)) if each.limits[-1].has(sp.oo)]
+    # The limits of partial sums use this index, and equal series must look alike to cancel.
+    free = [each for each in _series_in(node) if not each.has(indexed.POSITION)]
+    node = node.xreplace({each: Range.of(each).over(indexed.POSITION).as_expr() for each in free})
+    nodes = _series_in(node)
     values = {each: series.evaluate(Range.of(each), regime) for each in nodes}
     if None in values.values():
         raise Undefined(f"a series in {node} diverges")
     convergent = replace(regime, region=regime.region.knowing(*map(Exists, nodes)))
     return convergent.constant(node.xreplace(values))
+
+
+def _series_in(node: sp.Expr) -> list[sp.Expr]:
+    return [each for each in outermost(node, (sp.Sum, sp.Product)) if each.limits[-1].has(sp.oo)]
 
 
 def _computed(node: sp.Expr, regime: Regime) -> Expansion:
