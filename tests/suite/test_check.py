@@ -112,7 +112,8 @@ def test_a_refutation_says_by_how_much(claim, assume, summary):
     ("claim", "assume", "numerical"),
     [
         ("Integral(log(1+x)/(1+x**2),(x,0,1)) == pi*log(2)/8", [], "agrees"),
-        ("1+2*Sum(exp(-k**2/400),(k,1,oo)) == 20*sqrt(pi)", [], "inconclusive"),
+        ("1+2*Sum(exp(-k**2/2500),(k,1,oo)) == 50*sqrt(pi)", [], "inconclusive"),
+        ("1+2*Sum(exp(-k**2/c),(k,1,oo)) == sqrt(pi*c)", ["c > 40"], "disagrees"),
         ("Limit(x*(1+sin(x)),x,oo) == oo", [], "inconclusive"),
         ("Abs(sin(n)) > 1/10**9", ["n positive integer"], "inconclusive"),
         ("Limit(n*(2**(1/n)-1),n,oo) == log(2)", [], "agrees"),

@@ -54,7 +54,7 @@ def survey(goal: Goal) -> Survey:
     for point in points:
         place = ", ".join(f"{name} = {value}" for name, value in point.items())
         place = f" at {place}" if place else ""
-        numerical, detail = _at(statement, point, is_deceptive(goal, point))
+        numerical, detail = _at(statement, point, is_deceptive(goal, point), point is points[0])
         if numerical is Numerical.DISAGREES:
             return Survey(numerical, f"{detail}{place}", witness_text(point))
         if numerical is Numerical.INCONCLUSIVE:
@@ -77,10 +77,15 @@ def _points(goal: Goal) -> Iterator[Point]:
         yield from along_axes(Space.of(goal), base, [*far, *(-value for value in far)])
 
 
-def _at(statement: Comparison, point: Point, deceptive: bool) -> tuple[Numerical, str]:
-    if holds_at(statement.as_condition(), point):
-        return Numerical.AGREES, "it holds in ball arithmetic"
-    if "=" in statement.relation and _balls_agree(statement, point):
+def _at(statement: Comparison, point: Point, deceptive: bool, first: bool) -> tuple[Numerical, str]:
+    close = "=" in statement.relation and _balls_agree(statement, point)
+    # Sides that are equal take balls to their highest precision, which is too slow for each point.
+    if first or deceptive or not close:
+        if holds := holds_at(statement.as_condition(), point):
+            return Numerical.AGREES, "it holds in ball arithmetic"
+        if holds is False:
+            return Numerical.DISAGREES, "it fails in ball arithmetic"
+    if close:
         return _agreement(DIGITS, deceptive)
     limits = statement.quantity.has(sp.Limit) or statement.claimed.has(sp.Limit)
     if limits and (deceptive or _may_oscillate(statement)):
