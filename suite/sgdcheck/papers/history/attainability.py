@@ -65,7 +65,8 @@ optimal = Claim(
     says=TendsInLaw(scaled_average, limit_law.sandwich(S + Q), T),
     given=[
         *limit_law.MODEL,
-        sp.And(*history_is(GAIN.w(t, s), ZERO_VECTOR), *WHITE, GAIN.history, *POLYNOMIAL),
+        sp.And(*history_is(GAIN.w(t, s), ZERO_VECTOR), GAIN.history, *POLYNOMIAL),
+        sp.And(*(each for each in WHITE if each not in limit_law.MODEL)),
         sp.Eq(C_0, ZERO_MATRIX),
         rho > 2 * alpha - 1,
     ],

@@ -66,7 +66,7 @@ lag_rate = Claim(
     "history.poly-flat.minkowski",
     "The summed history keeps close to the summed innovations",
     says=BigO(said.lag_size, T ** (rho - 1), T),
-    given=[*WHITE, GAIN.history, *RECURSION, *POLYNOMIAL],
+    given=[sp.And(*WHITE), sp.And(GAIN.history, *RECURSION), sp.And(*POLYNOMIAL)],
     proof=by_minkowski,
     rests_on=[MINKOWSKI, by_parts, polynomial_gain.history_rate],
     measure=measures.flatness_growth,

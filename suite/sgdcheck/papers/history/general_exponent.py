@@ -23,7 +23,7 @@ from sgdcheck.papers.history.averaging_notation import (
 )
 from sgdcheck.papers.history.notation import B, D, L, S, alpha, beta, mu, t
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdtheory.notation import Inner, Mean, Norm, define, named
+from sgdtheory.notation import Inner, Mean, Norm, named
 from sgdtheory.provers.comparison import by_comparison
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.mean_squares import on_mean_squares
@@ -92,12 +92,13 @@ contraction = Claim(
 
 
 c, q, h = named("c", mu * D / 2), named("q", D**2 * sp.Trace(S)), named("h", 3 * D * B / mu)
-_kept = (1 - c * t**-alpha) * mean_square(e(t))
-_forcing = define("r_{#1}", (t,), q * t ** (-2 * alpha) + h * t ** (-alpha - beta))
 recursion = Claim(
     "history.mse-beta.recursion",
     "The recursion of the mean square, for a general β",
-    says=AtMost(mean_square(e(t + 1)), _kept + _forcing(t)),
+    says=AtMost(
+        mean_square(e(t + 1)),
+        (1 - c * t**-alpha) * mean_square(e(t)) + q * t ** (-2 * alpha) + h * t ** (-alpha - beta),
+    ),
     given=[*contraction.given, sp.Trace(S) >= 0, mean_square(b(t)) <= B * t**-beta],
     proof=on_mean_squares(by_solver),
     rests_on=[contraction],

@@ -33,7 +33,7 @@ from sgdcheck.papers.history.averaging_notation import (
 )
 from sgdcheck.papers.history.classification import MINKOWSKI
 from sgdcheck.papers.history.general_exponent import CONDITIONS
-from sgdcheck.papers.history.notation import D, H, T, alpha, beta, t
+from sgdcheck.papers.history.notation import HALF, D, H, T, alpha, beta, t
 from sgdcheck.papers.history.theorems import AVERAGING
 from sgdtheory.linear.notation import ZERO_VECTOR, MatrixSum
 from sgdtheory.notation import Mean, Norm
@@ -112,7 +112,7 @@ def _power_sum(part: str, power: sp.Expr, rate: sp.Expr, case: sp.Basic, beta: s
         f"history.boundary.{part}",
         "A power sum in the bound on the boundary term",
         says=BigO(sp.Sum(t ** (power - 1), (t, 2, T)), rate, T),
-        given=[*STEP_EXPONENT, case],
+        given=[case],
         proof=by_rates,
         at=[point(alpha="0.7", beta=beta)],
         source=Stated(PLACE),
@@ -120,7 +120,7 @@ def _power_sum(part: str, power: sp.Expr, rate: sp.Expr, case: sp.Basic, beta: s
 
 
 power_sums = [
-    _power_sum("noise", alpha / 2, T ** (alpha / 2), beta > 0, "1"),
+    _power_sum("noise", alpha / 2, T ** (alpha / 2), alpha > 0, "1"),
     _power_sum("slow", alpha - beta / 2, T ** (alpha - beta / 2), beta < 2 * alpha, "0.6"),
     _power_sum("edge", alpha - beta / 2, sp.log(T), sp.Eq(beta, 2 * alpha), "1.4"),
     _power_sum("fast", alpha - beta / 2, sp.S.One, beta > 2 * alpha, "2"),
@@ -154,7 +154,7 @@ remainder = Claim(
     "history.remainder.mean",
     "The Taylor remainders vanish in the mean",
     says=TendsTo(Mean(Norm(remainders)), 0, T),
-    given=LINEARISABLE,
+    given=[*CONDITIONS, sp.And(L_H >= 0, LIPSCHITZ_HESSIAN), beta > HALF],
     proof=by_minkowski,
     rests_on=[taylor, general_exponent.error_rate],
     measure=measures.remainder_limit,

@@ -22,6 +22,7 @@ from sgdcheck.papers.history.weight_notation import (
     rho,
     variance,
 )
+from sgdtheory.notation import define
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.inequalities import by_inequalities
@@ -117,7 +118,6 @@ fall = Claim(
     "history.poly-ind.fall",
     "A power falls slowly",
     says=BigO(_fall, t ** (-rho - 1), t),
-    given=[RANGE],
     proof=by_rates,
     at=GAINS[:1],
     source=Stated(PLACE, "eq:polynomial_variance_recursion+1"),
@@ -182,17 +182,19 @@ exponential = Claim(
     at=grid(x=[0, "0.01", "0.5"]),
     source=Stated(PLACE, "eq:polynomial_variance_recursion+4"),
 )
+_summed_gain = define("G_{#1,#2}", (t, s), sp.Sum(power_gain(j), (j, s + 1, t)))
 product = Claim(
     "history.poly-low.product",
     "The product against the exponential of a sum",
     says=AtLeast(
         sp.Product(1 - power_gain(j), (j, s + 1, t)),
-        sp.exp(-2 * sp.Sum(power_gain(j), (j, s + 1, t))),
+        sp.exp(-2 * _summed_gain(t, s)),
     ),
     given=[RANGE, s >= 1, t >= s, power_gain(s + 1) <= HALF],
     proof=by_induction,
     rests_on=[exponential.where({x: power_gain(t + 1)})],
     at=grid(*GAINS, s=[20], t=[20, 30]),
+    slips={"the factor 2 forgotten": sp.exp(-_summed_gain(t, s))},
     source=Stated(PLACE, "eq:polynomial_variance_recursion+4"),
 )
 window = Claim(
