@@ -118,7 +118,8 @@ def _joined(cases: Sequence[integrals.Case | rates.Case], whole: Region) -> sp.E
 @cache
 def _running_sums() -> list[sp.Expr]:
     """SymPy adds up what each new b_u contributes, and induction confirms its answer."""
-    total, sums = sp.Sum(1 / _t, (_t, _s, _T)), []
+    total = sp.Sum(1 / _t, (_t, _s, _T))
+    sums: list[sp.Expr] = []
     # ε_s enters b_u with the weight 1/u, so the p-th power of its total grows binomially.
     for power in (1, 2):
         earlier = [_u - 1, *(each.xreplace({_T: _u - 1}) for each in sums)]

@@ -21,11 +21,13 @@ from sgdtheory.rates.limits import UNBOUNDED, destination, named_values
 from sgdtheory.rates.oscillations import cluster_values, steady_sign
 from sgdtheory.rates.regimes import WHOLE, Regime, SignVaries, Unknown, explore
 from sgdtheory.rates.scales import ONE, is_zero, trend
+from sgdtheory.rates.separation import separated_form
 from sgdtheory.region import Region
 from sgdtheory.smt.instances import at_value
 from sgdtheory.statements import BigO, Comparison, Equal, LittleO, Rate, Statement, TendsTo
 from sgdtheory.sums.normal_form import INDEXED, outermost
 from sgdtheory.sums.quotients import tidy
+from sgdtheory.sums.ranges import Range
 from sgdtheory.symbols import Point
 from sgdtheory.text import to_text
 
@@ -246,8 +248,19 @@ def _case_steps(goal: Goal, start: Regime, findings: list[Finding]) -> list[Step
         text = (
             "Expand the quantity" if covers_all or not case else f"If {case}, expand the quantity"
         )
+        steps += _separations(quantity, index, regimes[0], "" if covers_all else case)
         steps.append(Step(f"{text} for large {index}.", Equal(quantity, formula)))
     return steps
+
+
+def _separations(quantity: sp.Expr, index: sp.Symbol, regime: Regime, case: str) -> Iterator[Step]:
+    """The terms of each maximum, in the first of the cases that are named."""
+    opening = f"If {case.partition(' or ')[0]}, then uniformly" if case else "Uniformly"
+    for node in sp.ordered(quantity.atoms(Largest)):
+        span = Range.of(substitute(unfold(node), {index: regime.index}))
+        text = f"{opening} for large {span.index} (the first terms are bounded one by one),"
+        with suppress(NoMethod, SignVaries):
+            yield Step(text, Equal(node.function, separated_form(span, regime, index)))
 
 
 _HOW = {

@@ -64,6 +64,12 @@ def _peaks(span: Range, regime: Regime) -> tuple[Expansion, Expansion]:
     return known, rest if moving else rest + _early_size(span, regime)
 
 
+def separated_form(span: Range, regime: Regime, t: sp.Symbol) -> sp.Expr:
+    """The terms as a sum of products, for a reader."""
+    pairs = _terms(span, replace(regime, order=ORDERS[0]))
+    return sp.Add(*(g.at(t) * h.at(span.index) for g, h in pairs), evaluate=False)
+
+
 def _terms(span: Range, regime: Regime) -> Pairs:
     if regime.index != WHOLE or span.body.has(EARLIER):
         raise NoMethod("the terms have more than two indices, or one that is not whole")

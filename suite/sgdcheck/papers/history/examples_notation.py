@@ -21,7 +21,8 @@ PLAIN_GAINS = grid(c=["0.75", 1, "2.5"])
 
 SINGLE_STEP = c**2 / (2 * c - 1)
 CUMULATIVE = 2 * c / (2 * c - 1)
-KERNEL = sp.Piecewise((sp.log(1 / x), sp.Eq(c, 1)), (c * (1 - x ** (c - 1)) / (c - 1), True))
+POWER_KERNEL, LOG_KERNEL = c * (1 - x ** (c - 1)) / (c - 1), sp.log(1 / x)
+KERNEL = sp.Piecewise((LOG_KERNEL, sp.Eq(c, 1)), (POWER_KERNEL, True))
 EARLY_RATE = sp.Piecewise(
     (T ** (HALF - c), c < 1), (sp.log(T) / sp.sqrt(T), sp.Eq(c, 1)), (1 / sp.sqrt(T), True)
 )

@@ -61,7 +61,7 @@ covariance = Claim(
         recursive_kernel.spread,
     ],
     measure=measures.average_covariance,
-    at=grid(*(_MODEL | each for each in AWKWARD_GAINS), D=["0.5"], alpha=["0.6"]),
+    at=grid(*({**_MODEL, **each} for each in AWKWARD_GAINS), D=["0.5"], alpha=["0.6"]),
     slips={
         "the single-step constant": limit_law.sandwich(S + SINGLE_STEP * Q),
         "independent errors": limit_law.sandwich(S + Q),

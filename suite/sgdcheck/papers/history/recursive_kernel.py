@@ -15,7 +15,9 @@ from sgdcheck.papers.history.examples_notation import (
     FRACTION,
     KERNEL,
     LARGE_GAIN,
+    LOG_KERNEL,
     PLAIN_GAINS,
+    POWER_KERNEL,
     c,
     epsilon,
     largest_total,
@@ -28,7 +30,7 @@ from sgdcheck.papers.history.notation import T, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import limit_weight, retained, total_weight, variance, weight
 from sgdtheory.notation import Largest
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.integral_test import by_integral_test
 from sgdtheory.provers.integration import by_integration
@@ -42,13 +44,22 @@ _IN_RANGE = [s >= 1, s <= T]
 _RUNNING = sp.Sum(1 / t, (t, s, T))
 _UNIT_GAIN = [point(c=1, s=1, T=1), *grid(c=[1], s=[1, 3], T=[12])]
 
-closed_form = Claim(
-    "history.rec-kernel.closed",
-    "The kernel from its definition, c·x^(c−1) times the integral of v^−c from x to 1",
-    says=Equal(limit_weight(x), KERNEL),
-    given=[LARGE_GAIN, x > 0, x <= 1],
+power_form = Claim(
+    "history.rec-kernel.power",
+    "The kernel from its definition, for c ≠ 1",
+    says=Equal(limit_weight(x), POWER_KERNEL),
+    given=[LARGE_GAIN, sp.Ne(c, 1), x > 0, x <= 1],
     proof=by_integration,
-    at=grid(*AWKWARD_GAINS, x=["0.3"]),
+    at=grid(c=["0.51", "1.000000001", 2, "7.5"], x=["0.3"]),
+    source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
+)
+log_form = Claim(
+    "history.rec-kernel.log",
+    "The kernel from its definition, for c = 1",
+    says=Equal(limit_weight(x), LOG_KERNEL),
+    given=[sp.Eq(c, 1), x > 0, x <= 1],
+    proof=by_integration,
+    at=grid(c=[1], x=["0.001", "0.3"]),
     source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
 )
 convergence = Claim(
@@ -57,7 +68,7 @@ convergence = Claim(
     says=TendsTo(Largest(k - KERNEL.subs(x, s / T), (s, sp.ceiling(epsilon * T), T)), 0, T),
     given=[LARGE_GAIN, *FRACTION],
     proof=by_rates,
-    rests_on=[closed_form],
+    rests_on=[power_form, log_form],
     measure=measures.kernel_gap,
     at=grid(*AWKWARD_GAINS, epsilon=["1/4"]),
     source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
@@ -67,7 +78,7 @@ power_envelope = Claim(
     "For c < 1 they are at most C (T/s)^(1−c)",
     says=BigO(Largest(s ** (1 - c) * k, (s, 1, T)), T ** (1 - c), T),
     given=[LARGE_GAIN, c < 1],
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=measures.scaled_total,
     at=grid(c=["0.51", "0.75"]),
     source=Stated(PLACE, "eq:recursive_kernel_envelope"),
@@ -96,7 +107,7 @@ flat_envelope = Claim(
     "For c > 1 they are bounded",
     says=BigO(largest_total, 1, T),
     given=[c > 1],
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=measures.largest_total,
     at=grid(c=[2, "7.5"]),
     source=Stated(PLACE, "eq:recursive_kernel_envelope"),
@@ -109,7 +120,7 @@ early_power = Claim(
         Largest(sp.Sum(k**2, (s, 1, n)) / n**_EARLY_POWER, (n, 1, T)), T ** (1 - _EARLY_POWER), T
     ),
     given=[LARGE_GAIN, sp.Ne(c, 1)],
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=measures.early_totals,
     at=grid(c=["0.75", "2.5"]),
     source=Stated(PLACE),
@@ -154,7 +165,7 @@ spread_rate = Claim(
     "The largest of them, in three cases",
     says=BigO(largest_total / sp.sqrt(T), EARLY_RATE, T),
     given=[LARGE_GAIN],
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=measures.spread_rate,
     at=PLAIN_GAINS,
     source=Stated(PLACE, "eq:recursive_kernel_envelope+2"),

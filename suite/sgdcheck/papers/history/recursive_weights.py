@@ -10,7 +10,7 @@ from sgdcheck.papers.history.notation import T, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import retained, weight
 from sgdtheory.notation import Largest, Recursion
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.statements import BigO, Equal, TendsTo
 from sgdtheory.symbols import integers, reals, sequences
@@ -40,7 +40,7 @@ logarithm = Claim(
     "The logarithm of a product, uniformly in s",
     says=BigO(Largest(s * (sp.log(retained(t, s)) + c * sp.log(t / s)), (s, m, t)), 1, t),
     given=_PAST_THE_ZEROS,
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=measures.logarithm_error,
     at=_LATE,
     source=Stated(PLACE, "app:examples+3"),
@@ -50,7 +50,7 @@ product = Claim(
     "A product is (s/t)^c, with a relative error of order 1/s",
     says=BigO(Largest(s * (retained(t, s) * (t / s) ** c - 1), (s, m, t)), 1, t),
     given=_PAST_THE_ZEROS,
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=measures.product_error,
     at=_LATE,
     source=Stated(PLACE, "eq:recursive_product_asymptotics"),
@@ -60,7 +60,7 @@ weight_bound = Claim(
     "One bound for all the weights, the early ones too",
     says=BigO(Largest(s ** (1 - c) * weight(t, s), (s, 1, t)), t**-c, t),
     given=[LARGE_GAIN],
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=measures.scaled_weight,
     at=_GAINS,
     source=Stated(PLACE, "eq:recursive_product_asymptotics"),

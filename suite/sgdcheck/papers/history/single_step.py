@@ -21,7 +21,7 @@ from sgdtheory.histories import retained, variance, weight
 from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import ZERO_VECTOR, Fixed, MatrixMean, MatrixSum
 from sgdtheory.notation import Largest, named
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.statements import BigO, Equal, TendsTo
@@ -69,7 +69,7 @@ early_part = Claim(
         t,
     ),
     given=[LARGE_GAIN],
-    proof=by_rates,
+    proof=by_rates_alone,
     measure=weight_measures.early_variance,
     at=PLAIN_GAINS,
     source=Stated(PLACE, "eq:recursive_product_asymptotics+4"),
