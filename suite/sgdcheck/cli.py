@@ -117,8 +117,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _unlike_an_option(word: str) -> str:
+    """argparse would take -1<q<1 for an option, and takes nothing with a space in front for one."""
+    is_formula = word.startswith("-") and not word.startswith("--") and set(word) & set("<>=≤≥≠")
+    return f" {word}" if is_formula else word
+
+
 def main(words: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(words)
+    typed = sys.argv[1:] if words is None else words
+    arguments = _parser().parse_args([_unlike_an_option(word) for word in typed])
     try:
         status: int = import_module(f"sgdcheck.commands.{arguments.command}").execute(arguments)
         sys.stdout.flush()

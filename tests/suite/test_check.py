@@ -40,6 +40,14 @@ def test_json_and_exit_status(capsys, claim, status, verdict, witness):
     assert (answer["verdict"], answer["witness"]) == (verdict, witness)
 
 
+def test_a_formula_may_begin_with_a_minus_sign():
+    assert main(["check", "-q^2>=-1", "--assume", "-1<=q<1"]) == 0
+
+
+def test_a_mend_is_stated_plainly():
+    assert check("Limit(1/(1+n*(c-1)**2),n,oo) == 0", ["c > 0"]).mend == "c != 1"
+
+
 @pytest.mark.parametrize(
     ("claim", "assume", "cause"),
     [

@@ -98,7 +98,7 @@ def _measure_later(start: Semaphore, claim: str, assume: Sequence[str]) -> Findi
 def check(claim: str, assume: Sequence[str] = (), timeout: float = 20) -> CheckResult:
     """Check one relation at every point that meets the assumptions. Raises BadInput."""
     run = _Run(claim, (assume,) if isinstance(assume, str) else tuple(assume), timeout)
-    reading = dict(run.answers(stages.understand)).get(0)
+    reading: Reading | None = dict(run.answers(stages.understand)).get(0)
     if reading is None:
         return _unsettled(run, (claim, run.assume), ())
     if refutation := run.optional(stages.hunt):

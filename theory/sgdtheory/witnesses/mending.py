@@ -36,6 +36,7 @@ def _proposals(claim: TypedClaim, witness: Point) -> Iterator[sp.Rel]:
     needs = sp.Tuple(*(each.needs for each in claim.obligations))
     parts += [each.lhs - each.rhs for each in sorted(needs.atoms(sp.Rel), key=str)]
     parts = [part for part in parts if part.free_symbols and part.free_symbols <= set(witness)]
+    parts = [part.base if part.is_Pow and part.exp.is_Integer else part for part in parts]
     parts += [name - value for name, value in witness.items() if len(witness) == 1]
     signs = [(_sign(part, witness), part) for part in parts if part.is_polynomial()]
     for wanted in (0, -1, 1):
