@@ -15,10 +15,10 @@ _SYMBOLS = {-1: "below", 0: "equal to", 1: "above"}
 def by_solver(goal: Goal) -> Outcome:
     """Decide a scalar comparison with z3, which treats other functions by their basic laws."""
     condition, region = posed(goal)
+    if not region.implies(condition) and (witness := region.counterexample(condition)) is not None:
+        return refutation(goal, witness)
     if region.implies(condition, thorough=True):
         return Proof(solver_steps(goal))
-    if (witness := region.counterexample(condition)) is not None:
-        return refutation(goal, witness)
     return Open(why_open(condition, region))
 
 

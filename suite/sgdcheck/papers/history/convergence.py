@@ -3,7 +3,7 @@
 import sympy as sp
 
 from sgdcheck.claims import Claim, Inferred, Stated
-from sgdcheck.grids import grid
+from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import convergence_measures as measures
 from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.convergence_notation import (
@@ -52,7 +52,7 @@ steps_are_small = Claim(
     says=AtMost(step_size(t), 1 / L),
     given=[PARAMETERS, t >= 1, t >= (D * L) ** (1 / alpha)],
     proof=by_solver,
-    at=grid(mu=[8], L=[8], D=[1], alpha=["0.6", "0.75"], t=[32]),
+    at=grid(point(mu=8, L=8, D=1, t=32), point(mu="1/8", L="1/8", D=8, t=1), alpha=["0.6"]),
     source=Inferred(_MEAN_SQUARE),
 )
 time_is_late = Claim(

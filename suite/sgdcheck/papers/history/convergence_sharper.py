@@ -29,7 +29,7 @@ from sgdcheck.papers.history.convergence_notation import (
     step_size,
 )
 from sgdcheck.papers.history.notation import B, D, L, alpha, mu, sigma, t
-from sgdcheck.papers.history.one_step import V, b, e, eta, g
+from sgdcheck.papers.history.one_step import V, b, e, eta, g, x
 from sgdcheck.papers.history.theorems import CONVERGENCE
 from sgdcheck.plots import Figure, Panel
 from sgdtheory.hypotheses import ForAll
@@ -39,12 +39,12 @@ from sgdtheory.provers.invariants import by_invariant
 from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.vectors import by_gram
 from sgdtheory.statements import AtMost
-from sgdtheory.symbols import reals, vectors
+from sgdtheory.symbols import reals
 
 THEOREM = CONVERGENCE
 
 
-(x,), (r, M) = vectors("x"), reals("r M")
+r, M = reals("r M")
 _INTERPOLATION = Norm(g) ** 2 <= (mu + L) * Inner(e, g) - mu * L * V
 _CONTRACTION = Added("Conditional contraction")
 

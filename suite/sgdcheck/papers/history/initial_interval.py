@@ -1,5 +1,7 @@
 """The mean square before the steps are small."""
 
+import sympy as sp
+
 from sgdcheck.claims import Claim, Stated
 from sgdcheck.grids import point
 from sgdcheck.papers.history import one_step
@@ -25,7 +27,11 @@ explicit_bound = Claim(
     "history.c-init",
     "The explicit bound on the initial interval",
     says=AtMost(a(n), initial_bound(one_step.A, D, sigma**2, B, a(1), n)),
-    given=[ForAll(t, t >= 1, _crude_step.quantity <= _crude_step.claimed), D > 0, L > 0, n >= 1],
+    given=[
+        ForAll(t, t >= 1, _crude_step.quantity <= _crude_step.claimed),
+        sp.And(D > 0, L > 0, B >= 0, a(1) >= 0),
+        n >= 1,
+    ],
     proof=by_induction,
     rests_on=[one_step.crude],
     measure=on_sgd,

@@ -28,7 +28,7 @@ THEOREM = CONVERGENCE
 
 eta, B_W, B_delta = reals("eta B_W B_delta")
 (u,), (W,), (epsilon,) = integers("u"), matrix_sequences("W"), vector_sequences("varepsilon")
-e, g, b, xi, delta = vectors("e g b xi delta")
+e, g, b, x, xi, delta = vectors("e g b x xi delta")
 V = Norm(e) ** 2
 A = named("A", growth_factor(D, L))
 
@@ -58,7 +58,7 @@ STEPS = grid(*PLACES, eta=["0.01", "0.5"])
 NOISY_STEPS = [
     *grid(*STEPS[:2], STEPS[-1], sigma=[1], b=[[0, 0], [-1, 2]]),
     point(mu="0.1", L=1, eta="0.001", sigma=0, e=[0, 1], b=[0, "-0.1"]),
-    point(mu=1, L=1, eta=1, sigma=2, e=[0, 0], b=[0, 0]),
+    *grid(point(mu=1, L=1, sigma=2, e=[0, 0], b=[0, 0]), eta=["0.5", 1]),
 ]
 
 
@@ -216,13 +216,41 @@ any_step = Claim(
     at=grid(*PLACES, eta=["0.01", 100]),
     source=Stated("Conditional contraction"),
 )
+# With μ = −L the objective is concave along the second axis, where a step grows the most.
+_UPHILL = point(mu=-2, L=2, e=[0, 1], eta=3, D=3)
+squared_step = Claim(
+    "history.crude.squared",
+    "The same for the square, with steps of at most D",
+    says=AtMost(Norm(e - eta * g) ** 2, (1 + D * L) ** 2 * V),
+    given=[*_LIPSCHITZ, eta <= D],
+    proof=by_gram,
+    measure=at_gradient,
+    at=[_UPHILL],
+    source=Stated("Conditional contraction"),
+)
+three_terms = Claim(
+    "history.crude.three-terms",
+    "The square of a sum of three terms",
+    says=AtMost(
+        Norm(x - eta * (xi + b)) ** 2, 3 * Norm(x) ** 2 + 3 * D**2 * (Norm(xi) ** 2 + Norm(b) ** 2)
+    ),
+    given=[eta > 0, eta <= D],
+    proof=by_gram,
+    at=grid(x=[[3, 0], [1, 2]], xi=[[-1, 0]], b=[[-1, 0]], eta=[3], D=[3]),
+    source=Stated("Conditional contraction"),
+)
 crude = Claim(
     "history.crude.recursion",
     "The mean square before the steps are small",
     says=AtMost(next_distance, A * Mean(V) + 3 * D**2 * (sigma**2 + B)),
     given=[*_LIPSCHITZ, eta <= D, Mean(Norm(xi) ** 2) <= sigma**2, Mean(Norm(b) ** 2) <= B],
     proof=by_gram,
+    rests_on=[squared_step, three_terms.where({x: e - eta * g})],
     measure=measures.next_mean_square,
-    at=grid(*PLACES, eta=[10], D=[10], sigma=[2], B=[4], b=[[2, 0]]),
+    at=[
+        *grid(*PLACES, eta=[10], D=[10], sigma=[2], B=[4], b=[[2, 0]]),
+        point(**_UPHILL, sigma=0, B=4, b=[0, -2]),
+        {**_UPHILL, **point(e=[0, "0.01"], sigma=0, B=0, b=[0, 0])},
+    ],
     source=Stated("Conditional contraction", "eq:conditional_recursion+1"),
 )
