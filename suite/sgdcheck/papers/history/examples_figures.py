@@ -48,8 +48,8 @@ def objective_panels() -> list[Panel]:
 
 kernels = Figure(
     "history-kernels",
-    "The total weight of each innovation at a finite T, against the limit kernel. The earliest "
-    "innovations stay off the curve at every T, which is why the proof needs an envelope for them.",
+    "The total weight of each innovation at a finite T, against the limit kernel. For c < 1 the "
+    "earliest stay off the curve at every T, which is why the proof needs an envelope for them.",
     kernel_panels,
 )
 objectives = Figure(
