@@ -15,12 +15,13 @@ from sgdtheory.smt.instances import at_value
 from sgdtheory.sums.induction import context_of
 
 
-def by_invariant(index: sp.Symbol, start: sp.Expr, *invariants: sp.Basic) -> Prover:
+def by_invariant(index: sp.Symbol, start: sp.Expr | int, *invariants: sp.Basic) -> Prover:
     """Show that the invariants hold from ``start`` on, and that they imply the statement.
 
     Their sums and products must be empty at the start and gain one term at each step. Lemmas and
     universal hypotheses are used at the step from ``index`` to ``index`` + 1.
     """
+    start = sp.sympify(start, strict=True)
     plain = tuple(map_sides(each, unfold) for each in invariants)
 
     def prover(goal: Goal) -> Outcome:
