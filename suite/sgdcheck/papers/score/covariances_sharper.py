@@ -184,12 +184,12 @@ scalar_bound = Claim(
 
 _step = c / (t - 1)
 variance = named(
-    r"\mathrm{Var}\,\theta_t",
+    "V_t",
     Recursion(sp.Lambda((t, u), (1 - _step * h) ** 2 * u + _step**2 * noise), 1, 0, t),
 )
 small_gain = Claim(
     "score.control.small-ch",
-    "The last iterate's limit solves the Lyapunov equation even when cλ_min < ½",
+    "The variance V_t on the line has the Lyapunov limit even when cλ_min < ½",
     says=TendsTo(t * variance, c**2 * noise / (2 * c * h - 1), t),
     given=[c > 0, h > 0, noise > 0, 2 * c * h < 1],
     proof=by_rates,
