@@ -1,6 +1,7 @@
 """The symbolic side: a claim, its mutants and its weakened forms, all put to the same prover."""
 
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -13,7 +14,7 @@ from sgdtheory import statements as says
 from sgdtheory.hypotheses import Setting
 from sgdtheory.latex import to_latex
 from sgdtheory.mutants import Edit, mutants
-from sgdtheory.proofs import Disproof, Goal, Open, Outcome, Proof, attempt
+from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, attempt
 from sgdtheory.provers.automatic import by_any_method
 from sgdtheory.region import Region
 from sgdtheory.text import to_text
@@ -77,6 +78,8 @@ def _prove_mutant(claim: Claim, claimed: sp.Basic, may_follow: bool) -> Symbolic
     """A value that provably follows from the claimed one counts as proved."""
     goal = claim.goal
     try:
+        if may_follow and _is_plainly_weaker(goal, claimed):
+            return Symbolic.PROOF
         outcome = _settle(claim, goal.saying(goal.statement.claiming(claimed)))
         follows = may_follow and isinstance(outcome, Open) and _follows_from_claim(goal, claimed)
     except Exception:  # One mutant's crash is shown beside it, and spares the others.
@@ -117,6 +120,15 @@ def _settle(claim: Claim, goal: Goal) -> Outcome:
 
 def _counterexample(claim: Claim, goal: Goal) -> Disproof | None:
     return find_witness(goal, [exact_point(claim, point) for point in claim.at])
+
+
+def _is_plainly_weaker(goal: Goal, claimed: sp.Basic) -> bool:
+    """One brief question without the lemmas, which is far less work than a fresh proof."""
+    link = _link(goal.statement, claimed)
+    with suppress(NoMethod):
+        if isinstance(link, says.AtMost | says.AtLeast) and not claimed.is_Matrix:
+            return Region(goal.given).implies(link.as_condition())
+    return False
 
 
 def _follows_from_claim(goal: Goal, claimed: sp.Basic) -> bool:
