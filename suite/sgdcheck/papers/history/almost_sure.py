@@ -43,7 +43,7 @@ remainders = Claim(
     "history.summable.partial",
     "Every partial sum of the mean remainders",
     says=AtMost(sp.Sum(remainder(t), (t, n, T)), _majorant(T)),
-    given=[ForAll(t, t >= 1, _history(t) <= B / t), PARAMETERS, n >= 1, n <= T],
+    given=[ForAll(t, t >= 1, _history(t) <= B / t), PARAMETERS, B >= 0, n >= 1, n <= T],
     proof=by_induction,
     measure=measures.expected_remainders,
     at=grid(UNIT, PLANE, T=[300]),

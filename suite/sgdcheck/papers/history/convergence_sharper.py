@@ -174,7 +174,12 @@ uniform_bound = Claim(
     proof=by_solver,
     rests_on=[scalar_recursion, ceiling.where({**_RATES, M: _CEILING})],
     measure=on_sgd,
-    at=grid(UNIT, {**UNIT, "start": 3}, t=[1, 2, 256]),
+    at=grid(
+        UNIT,
+        {**UNIT, "start": 3},
+        {**UNIT, "mu": "0.1", "L": "0.1", "D": 10, "sigma": 0},
+        t=[1, 2, 256],
+    ),
     source=_CONTRACTION,
     role=Role.SHARPER,
     finding="When DL ≤ 1, C_init ≤ max{a₁, B/μ² + Dσ²/μ}: 2 in place of 10^275 at "
