@@ -79,13 +79,13 @@ def _step_sums(at: Mapping[str, Any], horizon: int) -> Terms:
 
 
 def against_bound(title: str, y_label: str, sides: Sequence[sp.Expr], **at: Any) -> Panel:
-    """The two sides of a bound along one simulation. The first is proportional to a simulated term."""
+    """Both sides of a bound along one run. The first is proportional to a simulated term."""
+    simulated = next(term for term in _SIMULATED if sides[0].has(term))
     truth, errors, bounds = [], [], []
     for terms in _terms_of_runs(at, _FIGURE_HORIZONS):
         values = {term: each.value for term, each in terms.items()}
-        bars = {**values, **{term: terms[term].error for term in _SIMULATED}}
         truth.append(_evaluated(sides[0], values, at))
-        errors.append(_evaluated(sides[0], bars, at))
+        errors.append(truth[-1] * terms[simulated].error / terms[simulated].value)
         bounds.append(_evaluated(sides[1], values, at))
     series = [
         Series("the bound", _FIGURE_HORIZONS, bounds),

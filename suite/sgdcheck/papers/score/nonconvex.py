@@ -41,7 +41,7 @@ SMOOTH = [L > 0, next_gap <= gap + Mean(Inner(g, -eta * G) + L * Norm(eta * G) *
 MODEL = Setting(
     "F is L-smooth, the noise conditions hold, f_t = E F(θ_t) − F_inf and q_t = E‖∇F(θ_t)‖²"
 )
-RUN = [MODEL, *SHORT_STEPS, T >= 1]
+RUN = [MODEL, *SHORT_STEPS, ForAll(t, t >= 1, f(t) >= 0), T >= 1]
 
 ONE_STEP = [
     point(objective="quadratic", L=2, rho=1, sigma="0.5", eta="1/4", x="1.5", y=0),
@@ -52,6 +52,7 @@ NOISY = point(objective="wavy", L=1, rho=1, sigma=2, c="0.5", gamma=0, alpha="0.
 FAR = point(objective="wavy", L=3, rho="5.5", sigma=1, c="0.5", gamma=9, alpha=1, x=2, y=-3)
 RUNS = [
     point(objective="quadratic", L=2, rho=0, sigma="0.1", c="0.5", gamma=0, alpha=1, x=3, y=0, T=1),
+    point(objective="quadratic", L=2, rho=0, sigma=0, c="0.1", gamma=0, alpha=1, x=3, y=0, T=1),
     *grid(NOISY, FAR, T=[100]),
 ]
 
@@ -96,7 +97,7 @@ gradient_bound = Claim(
     "score.nc-rate.bound",
     "The weighted mean of the squared gradient",
     says=AtMost(mean_gradient, bound),
-    given=[*RUN, ForAll(t, t >= 1, f(t) >= 0)],
+    given=RUN,
     proof=by_solver,
     rests_on=[telescoped],
     measure=whole_run,

@@ -14,7 +14,7 @@ import sympy as sp
 from numpy.polynomial.hermite_e import hermegauss
 
 import sgdnumerics
-from sgdnumerics.estimates import Estimate
+from sgdnumerics.estimates import Estimate, NotMeasurable
 from sgdnumerics.models import StepSize
 from sgdnumerics.updates import descend
 
@@ -144,5 +144,9 @@ def runs(problem: Problem, step: StepSize, horizons: tuple[int, ...], seed: int)
 def _mean(samples: np.ndarray) -> Estimate:
     if np.ptp(samples) == 0:
         return computed(samples[0], "a step without noise")
-    mean = sgdnumerics.statistics.sample_mean(samples)
+    try:
+        mean = sgdnumerics.statistics.sample_mean(samples)
+    except NotMeasurable as reason:
+        # Only the claims that use this mean are left unmeasured.
+        return Estimate(samples.mean(), np.inf, str(reason))
     return Estimate(mean.value, mean.error + _ROUNDING * abs(mean.value), mean.method)
