@@ -130,7 +130,8 @@ class Term:
 
     def lowered(self, letter: "Term", order: int, value: "Term") -> "Term":
         """The numerator, with each ``letter ** order`` replaced by ``value``."""
-        layers, rest = [], self.top
+        layers: list[Term] = []
+        rest = self.top
         while not rest.is_zero():
             rest, low = divmod(rest, letter.top**order)
             layers.append(Term(low) * value ** len(layers))

@@ -27,7 +27,10 @@ def running_model(point: GridPoint) -> HistoricalModel:
     The noise has variance σ², E‖b_t‖² = B/t, and ‖e_1‖ = start.
     """
     mu, L, variance, B = point["mu"], point["L"], point["sigma"] ** 2, point["B"]
-    schedule = {"step": StepSize(point["D"], point["alpha"]), "history": History("running")}
+    schedule: dict[str, Any] = {
+        "step": StepSize(point["D"], point["alpha"]),
+        "history": History("running"),
+    }
     if point["shape"] == "line":
         return HistoricalModel(mu, variance, B, start=[point["start"]], **schedule)
     hessian = _TURN @ np.diag([mu, L]) @ _TURN.T

@@ -1,5 +1,7 @@
 """SGD with historical errors as hypotheses on sequences, and the models that meet them."""
 
+from typing import Any
+
 import sympy as sp
 
 from sgdcheck.grids import grid, point
@@ -40,7 +42,7 @@ BURN_IN = [n >= 1, ForAll(t, t >= n, step_size(t) <= 1 / L), LATE.xreplace(RATES
 SCALARS = sp.And(c > 0, q >= 0, h >= 0, alpha > 0, alpha < 1)
 
 
-def on_sgd(**values: object) -> dict:
+def on_sgd(**values: Any) -> dict:
     """The true a_1, a_n, a_t and a_{t+1}, as far as the point gives n and t."""
     times = {a(1): 1}
     if "n" in values:

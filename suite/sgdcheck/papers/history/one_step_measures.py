@@ -21,7 +21,10 @@ def exactly(value: Any, method: str) -> Estimate:
 
 def gradient(mu: Fraction, L: Fraction, e: list[Fraction]) -> Estimate:
     """F is μ‖e‖²/2 plus L − μ times Huber's loss of e₁, so its curvature takes both extremes."""
-    slope = mu * np.array(e, dtype=object) + [(L - mu) * min(max(e[0], -1), 1), 0]
+    slope = mu * np.array(e, dtype=object) + [
+        (L - mu) * min(max(e[0], Fraction(-1)), Fraction(1)),
+        0,
+    ]
     return exactly(slope, "the gradient of a quadratic plus Huber's loss")
 
 
