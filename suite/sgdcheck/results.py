@@ -53,6 +53,7 @@ class Reading(BaseModel):
     slack: str | None = None
     method: str = ""
     note: str = ""
+    doubtful: bool = False
     tests: list[LinkTest] = []
 
 

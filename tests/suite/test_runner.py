@@ -105,6 +105,18 @@ def test_an_error_bar_decides_between_supported_and_the_rest(value, error, verdi
     )
 
 
+def test_a_near_miss_at_one_point_is_not_outweighed_by_agreement_at_another():
+    (a,) = sequences("a")
+    result = one(
+        says=TendsTo(a(n), x, n),
+        proof=no_proof,
+        at=grid(x=[1, 2]),
+        measure=lambda x: Estimate({1: 1, 2: 2.002}[x], 1e-3, "planted"),
+    )
+    assert [each.outcome for each in result.numerical.readings] == ["agrees", "inconclusive"]
+    assert result.verdict == "undecided"
+
+
 def test_a_failed_statistical_test_overrules_agreement():
     (a,) = sequences("a")
     measure = reads(2, 0, tests=(StatisticalTest("the simulation", 1e-12, "z = 7"),))

@@ -26,6 +26,12 @@ class Agreement:
     resolution: float | None = None
     slack: str | None = None
     note: str = ""
+    doubtful: bool = False
+    """It speaks against the claim, though not decisively, so that no other point can support it."""
+
+
+def doubt(note: str) -> Agreement:
+    return Agreement(Numerical.INCONCLUSIVE, note=note, doubtful=True)
 
 
 def agreement(statement: says.Statement, measured: Interval, claimed: Interval) -> Agreement:

@@ -12,6 +12,7 @@ from sgdnumerics.estimates import Estimate, Value
 from sgdtheory.balls import enclose
 
 BITS = 256
+MOST_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class Interval:
     def size(self) -> mp.mpf:
         return np.abs(self.middle).max()
 
+    @property
+    def known_digits(self) -> int:
+        """The significant digits that the bar leaves, and one more."""
+        bar = self.radius.max()
+        if not (self.is_finite and self.size and 0 < bar < mp.inf):
+            return MOST_DIGITS
+        return max(2, min(MOST_DIGITS, int(mp.log10(self.size / bar)) + 2))
+
     def __sub__(self, other: "Interval") -> "Interval":
         if self.middle.shape != other.middle.shape:
             raise ValueError(f"shape {self.middle.shape} is set against {other.middle.shape}")
@@ -67,7 +76,7 @@ def _number(value: Any) -> mp.mpf:
     return mp.mpf(value.item() if isinstance(value, np.generic) else value)
 
 
-def digits(table: np.ndarray, count: int = 10) -> str:
+def digits(table: np.ndarray, count: int = MOST_DIGITS) -> str:
     """A scalar, or a list of rows."""
     rows = [", ".join(mp.nstr(entry, count).removesuffix(".0") for entry in row) for row in table]
     return rows[0] if table.size == 1 else f"[{', '.join(f'[{row}]' for row in rows)}]"

@@ -7,7 +7,13 @@ import mpmath as mp
 import numpy as np
 
 from sgdcheck.claims import Claim
-from sgdcheck.evidence.agreement import Agreement, agreement, drifts_like_a_logarithm, is_near_miss
+from sgdcheck.evidence.agreement import (
+    Agreement,
+    agreement,
+    doubt,
+    drifts_like_a_logarithm,
+    is_near_miss,
+)
 from sgdcheck.evidence.intervals import BITS, Interval, digits
 from sgdcheck.evidence.observations import Observation, observe
 from sgdcheck.evidence.points import broken_hypothesis, exact_point, grid_of, spelled
@@ -50,15 +56,18 @@ def measure(
         mutants = []
         if with_mutants and claim.says is not None:
             mutants = [_mutant(claim.says, edit, observations) for _, edit in edits_of(claim)]
-    outcome = _overall([reading.outcome for reading in readings])
+    outcome = _overall(readings)
     notes = (reading.note for reading in readings if reading.outcome is outcome)
     reason = next(notes, "no admissible point was found") if outcome is not Numerical.AGREES else ""
     return NumericalEvidence(outcome=outcome, reason=reason, readings=readings), mutants
 
 
-def _overall(outcomes: Sequence[Numerical]) -> Numerical:
-    decisive = (Numerical.DISAGREES, Numerical.AGREES)
-    return next((each for each in decisive if each in outcomes), Numerical.INCONCLUSIVE)
+def _overall(points: Sequence[Reading | Agreement]) -> Numerical:
+    outcomes = {each.outcome for each in points}
+    if Numerical.DISAGREES in outcomes:
+        return Numerical.DISAGREES
+    agrees = Numerical.AGREES in outcomes and not any(each.doubtful for each in points)
+    return Numerical.AGREES if agrees else Numerical.INCONCLUSIVE
 
 
 def _reading(statement: says.Statement | None, point: GridPoint, seen: Observation) -> Reading:
@@ -70,14 +79,14 @@ def _reading(statement: says.Statement | None, point: GridPoint, seen: Observati
     else:
         claimed, found = _compare(statement, seen)
         if claimed is not None and is_near_miss(statement, seen.measured, claimed):
-            found = Agreement(Numerical.INCONCLUSIVE, note="just outside an estimated error bar")
+            found = doubt("just outside an estimated error bar")
     failed = next((test for test in tests if not test.passed), None)
     if failed:
         found = Agreement(Numerical.DISAGREES, note=f"{failed.subject}: {failed.detail}")
     prefix = "exponent " if isinstance(statement, says.Rate) else ""
     return Reading(
         at=spelled(point),
-        measured=prefix + digits(seen.measured.middle),
+        measured=prefix + digits(seen.measured.middle, seen.measured.known_digits),
         error=digits(np.array([[seen.measured.radius.max()]]), 2),
         claimed="" if claimed is None else prefix + digits(claimed.middle),
         method=seen.estimate.method,
@@ -100,7 +109,7 @@ def _compare(statement: says.Statement, seen: Observation) -> tuple[Interval | N
     if isinstance(statement, says.Rate) and found.slack == "tight":
         drift = _drift(statement, seen)
         if drift > 0 or (drift < 0 and isinstance(statement, says.Theta)):
-            found = Agreement(Numerical.INCONCLUSIVE, note="the ratio drifts like a logarithm")
+            found = doubt("the ratio drifts like a logarithm")
     return claimed, found
 
 
@@ -121,7 +130,7 @@ def _mutant(statement: says.Statement, edit: object, seen: Sequence[Observation]
         claimed, found = _compare(statement.claiming(edit), observation)
         if found.outcome is Numerical.DISAGREES:
             return MutantReading(found.outcome)
-        outcomes.append(found.outcome)
+        outcomes.append(found)
         if isinstance(statement, says.Equal | says.TendsTo | says.TendsInLaw | says.Theta):
             original, _ = _compare(statement, observation)
             if original and claimed:

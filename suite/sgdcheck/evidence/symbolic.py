@@ -52,7 +52,8 @@ def prove(claim: Claim) -> SymbolicEvidence:
         return SymbolicEvidence(outcome=Symbolic.OPEN, reason=outcome.reason)
     steps = [
         DerivationStep(
-            text=step.text, formula=None if step.formula is None else formula(step.formula)
+            text=step.text.replace(" == ", " = "),
+            formula=None if step.formula is None else formula(step.formula),
         )
         for step in outcome.steps
     ]
