@@ -9,6 +9,7 @@ from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.convergence_notation import (
     PARAMETERS,
     PLANE,
+    RESCALED,
     SGD,
     UNIT,
     m,
@@ -46,7 +47,7 @@ remainders = Claim(
     given=[ForAll(t, t >= 1, _history(t) <= B / t), PARAMETERS, B >= 0, n >= 1, n <= T],
     proof=by_induction,
     measure=measures.expected_remainders,
-    at=grid(UNIT, PLANE, T=[300]),
+    at=grid(UNIT, PLANE, *RESCALED, T=[300]),
     source=Stated(_ALMOST_SURE, "eq:scalar_recursion+6", "eq:scalar_recursion+7"),
 )
 summable = Claim(

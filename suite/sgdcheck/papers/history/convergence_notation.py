@@ -65,9 +65,15 @@ def decay(rate: sp.Expr) -> sp.Expr:
 
 UNIT = point(shape="line", mu=1, L=1, D=1, alpha="0.75", sigma=1, B=1, start=1, n=256)
 PLANE = point(shape="plane", mu=2, L=3, D=1, alpha="0.6", sigma=2, B=3, start=5, n=7)
+# Parameters far from 1, at which a wrong exponent outweighs the slack of a bound.
+RESCALED = [
+    {**UNIT, **point(mu="0.01", L="0.01", D=100, start=0)},
+    {**UNIT, **point(mu=100, L=100, D="0.01", sigma="0.01", B=0, start=0)},
+]
 MODELS = [
     *grid(UNIT, t=[256, 10**5]),
     *grid(PLANE, {**PLANE, "sigma": 0, "start": 0}, {**PLANE, "sigma": 0, "B": 0}, t=[7, 1000]),
+    *grid(*RESCALED, t=[10**4]),
 ]
 SCALAR_POINTS = grid(
     point(c="0.5", alpha="0.75", n=256), point(c=1, alpha="0.6", n=6), t=[256, 999]
