@@ -1,13 +1,18 @@
 import pytest
 import sympy as sp
 
-from sgdtheory.hypotheses import Holds
+from sgdtheory.hypotheses import ForAll, Holds
 from sgdtheory.linear.notation import IDENTITY, MatrixSum, matrix_sequences, vector_sequences
-from sgdtheory.notation import Mean, Norm
+from sgdtheory.notation import Largest, Mean, Norm
 from sgdtheory.proofs import Goal, Proof, attempt
+from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.auxiliary import after_showing
 from sgdtheory.provers.limit_laws import by_closedness, by_continuity, by_slutsky, by_theorem
+from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.provers.maxima import by_each_term, by_scalar_matrices, by_squeezing
+from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import AtLeast, BigO, Equal, TendsInLaw, TendsTo
+from sgdtheory.statements import AtLeast, AtMost, BigO, Equal, TendsInLaw, TendsTo
 from sgdtheory.symbols import integers, matrices, reals, sequences
 
 t, T = integers("t T")
@@ -67,3 +72,36 @@ def test_minkowski_adds_up_root_mean_squares(sign, least, proved):
     total = MatrixSum(sign * x(t), (t, 1, T)) / sp.sqrt(T)
     given = [Holds(BigO(size(x(t)), t**-beta, t)), least]
     assert proves(by_minkowski, TendsTo(size(total), 0, T), given) is proved
+
+
+@pytest.mark.parametrize(("factor", "proved"), [(2 + 1 / T, True), (3 + 1 / T, False)])
+def test_a_theorem_on_matrices_is_met_through_a_lemma_proved_on_the_way(factor, proved):
+    law, scalar = TendsInLaw(x(T), S, T), sp.Eq(M(T), (2 + 1 / T) * IDENTITY)
+    given = (ForAll(T, T >= 1, scalar),)
+    lemma = Goal(Equal(M(T) * A, factor * A), (*given, T >= 1)), by_matrix_algebra
+    theorem = Goal(law, (Holds(TendsTo(M(T) * A, sp.limit(factor, T, sp.oo) * A, T)),))
+    prover = after_showing(lemma, finish=by_theorem)
+    assert proves(prover, law, given, [theorem]) is proved
+    assert not proves(prover, law, (), [theorem])
+
+
+@pytest.mark.parametrize(("number", "proved"), [(t, True), (2 * t, False)])
+def test_the_norm_of_a_scalar_matrix(number, proved):
+    given = [ForAll(t, t >= 1, sp.Eq(M(t), t * IDENTITY)), T >= 1]
+    statement = Equal(Largest(Norm(M(t)), (t, 1, T)), Largest(number, (t, 1, T)))
+    assert proves(by_scalar_matrices, statement, given) is proved
+
+
+@pytest.mark.parametrize(("term", "proved"), [(t, True), (-t, True), (-2 * t, False)])
+def test_a_maximum_is_bounded_by_the_absolute_value_of_each_term(term, proved):
+    statement = AtMost(Largest(term, (t, 1, T)), T)
+    assert proves(by_each_term(*integers("n"), by_solver), statement, [T >= 1]) is proved
+
+
+@pytest.mark.parametrize(
+    ("sign", "bound", "proved"), [(1, 1 / T, True), (-1, 1 / T, False), (1, 1 + 1 / T, False)]
+)
+def test_squeezing_needs_a_sign_and_a_bound_that_vanishes(sign, bound, proved):
+    peak = sign * Largest(scale(t), (t, 1, T)) / T
+    lemmas = [Goal(AtMost(peak, bound), (T >= 1,))]
+    assert proves(by_squeezing(by_rates), TendsTo(peak, 0, T), (), lemmas) is proved

@@ -11,7 +11,7 @@ from sgdtheory.hypotheses import ForAll, Holds, Setting
 from sgdtheory.linear.notation import has_matrices, is_matrix
 from sgdtheory.notation import Mean, Norm, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.asymptotics import by_rates_alone
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import Asymptotic, AtLeast, AtMost, Equal, Statement, TendsInLaw, TendsTo
@@ -112,9 +112,7 @@ def by_continuity(goal: Goal) -> Outcome:
     if not isinstance(statement, TendsTo):
         raise NoMethod("the statement is no limit")
     known = _known(goal)
-    form = next(
-        (x for x in known if isinstance(x, Equal) and x.quantity == statement.quantity), None
-    )
+    form = next(_forms(statement.quantity, known), None)
     if form is None:
         raise NoMethod("no lemma gives the quantity at a finite index")
     limits = _Limits(known, statement.index)
@@ -122,6 +120,16 @@ def by_continuity(goal: Goal) -> Outcome:
     text = "Sums, products and traces of matrices are continuous."
     steps = [Step("An earlier step gives", form), *limits.steps()]
     return _settled(goal, derived, [*steps, Step(text, statement.claiming(derived))])
+
+
+def _forms(quantity: sp.Basic, known: list[Statement]) -> Iterator[Equal]:
+    """The known identities for the quantity, or for a matrix that it is a multiple of."""
+    for identity in (each for each in known if isinstance(each, Equal)):
+        if identity.quantity == quantity:
+            yield identity
+        elif is_matrix(quantity) and _scaled(quantity)[1] == [identity.quantity]:
+            terms = (_scaled(quantity)[0] * x for x in sp.MatAdd.make_args(identity.claimed))
+            yield Equal(quantity, sp.MatAdd(*terms))
 
 
 def by_closedness(index: sp.Symbol) -> Prover:
@@ -220,22 +228,29 @@ def _checks(hypotheses: tuple[sp.Basic, ...], goal: Goal) -> tuple[Step, ...]:
     for hypothesis in hypotheses:
         if region.implies(hypothesis):
             continue
-        if not (isinstance(hypothesis, Holds) and _follows(goal.saying(hypothesis.statement))):
-            raise NoMethod(f"the theorem's hypothesis {hypothesis} was not shown to hold")
-        steps.append(
-            Step("The theorem needs this, which earlier steps give:", hypothesis.statement)
+        met = (
+            _known_form(goal.saying(hypothesis.statement))
+            if isinstance(hypothesis, Holds)
+            else None
         )
+        if met is None:
+            raise NoMethod(f"the theorem's hypothesis {hypothesis} was not shown to hold")
+        if met == hypothesis.statement.map(unfold):
+            steps.append(Step("The theorem needs this, which holds:", hypothesis.statement))
+        else:
+            steps.append(Step("The theorem needs", hypothesis.statement))
+            steps.append(Step("With the identities put in, that is this, which holds:", met))
     return tuple(steps)
 
 
-def _follows(goal: Goal) -> bool:
+def _known_form(goal: Goal) -> Statement | None:
+    """A form of the statement that a lemma gives, or that an expansion shows."""
     known = [each.map(unfold) for each in _known(goal)]
     goal = with_limits_as_lemmas(goal)
     # The forms with identities put in come last, and are the quickest to expand.
     forms = [*_sufficient(goal.statement.map(unfold), known)][::-1]
-    return any(each in known for each in forms) or any(
-        isinstance(attempt(by_rates, goal.saying(each)), Proof) for each in forms
-    )
+    expanded = (x for x in forms if isinstance(attempt(by_rates_alone, goal.saying(x)), Proof))
+    return next((each for each in forms if each in known), None) or next(expanded, None)
 
 
 def _sufficient(statement: Statement, known: list[Statement]) -> Iterator[Statement]:
@@ -245,11 +260,11 @@ def _sufficient(statement: Statement, known: list[Statement]) -> Iterator[Statem
         (scale, matrices), (limit, same) = (
             _scaled(side) for side in (statement.quantity, statement.claimed)
         )
-        if matrices != same or any(each.has(statement.index) for each in matrices):
+        if matrices == same and not any(each.has(statement.index) for each in matrices):
+            yield from _sufficient(TendsTo(scale, limit, statement.index), known)
             return
-        statement = TendsTo(scale, limit, statement.index)
-        yield statement
     for identity in (each for each in known if isinstance(each, Equal)):
-        rewritten = statement.quantity.subs(identity.quantity, identity.claimed)
-        if rewritten != statement.quantity:
-            yield replace(statement, quantity=rewritten)
+        rewritten = statement.quantity.xreplace({identity.quantity: identity.claimed})
+        if rewritten != statement.quantity and statement.index in identity.free_symbols:
+            others = [each for each in known if each is not identity]
+            yield from _sufficient(replace(statement, quantity=rewritten), others)

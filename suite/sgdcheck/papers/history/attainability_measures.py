@@ -46,6 +46,7 @@ def columns(a: Any, rho: Any, T: int) -> dict:
     table = _table(_gain(a, rho), T)
     totals = table.sum(axis=0)
     return {
+        said.GAIN.largest: rounded(np.abs(totals).max()),
         said.GAIN.total: rounded(totals.sum()),
         said.GAIN.squares: rounded(totals @ totals),
         said.weight_overlap: rounded(totals @ table[-1]),
@@ -98,7 +99,8 @@ def lag_size(Q: Any, a: Any, rho: Any, T: int) -> dict:
     """E‖Σ (b_t − ε_t)‖²/T, from the covariances of all pairs of its terms."""
     lags = _table(_gain(a, rho), T) - np.eye(T)
     size = (lags @ lags.T).sum() * float(np.trace(Q)) / T
-    return {said.any_lag_size: rounded(size)} | any_numbers(total_weights(_gain(a, rho), T))
+    flatness = np.mean((total_weights(_gain(a, rho), T) - 1) ** 2)
+    return {said.any_lag_size: rounded(size), said.any_flatness: rounded(flatness)}
 
 
 @cache
@@ -164,18 +166,10 @@ def flatness_correction(a: Any, rho: Any) -> Estimate:
     return _limit(horizons[1:], quotients, rho, 2 * rho - 1)
 
 
-def any_numbers(numbers: Any, n: int = 1) -> dict:
-    values = np.array(numbers, dtype=float)
-    spread = np.mean((values - 1) ** 2)
-    return {said.any_kernel(said.n): rounded(values[n - 1]), said.any_flatness: rounded(spread)}
-
-
-def peak_bound_limit(a: Any, rho: Any) -> Estimate:
-    horizons, _, flatness = moments(a, rho)
-    values = np.power(horizons, -0.5) + np.sqrt(flatness)
-    half = Fraction(1, 2)
-    ladder = sgdnumerics.extrapolation.power_ladder([1 - rho, rho], [(1 - rho) * half])
-    return sgdnumerics.extrapolation.extrapolate(horizons, list(values), [half, *ladder])
+def peak_limit(a: Any, rho: Any) -> Estimate:
+    horizons = sgdnumerics.extrapolation.horizons_up_to(2**14)
+    values = [np.abs(total_weights(_gain(a, rho), T)).max() / T**0.5 for T in horizons]
+    return sgdnumerics.extrapolation.extrapolate(horizons, values)
 
 
 def average_covariance(

@@ -5,7 +5,7 @@ import sympy as sp
 from sgdcheck.papers.history.notation import C_0, HALF, D, H, L, Q, S, T, alpha, beta, mu, s, t
 from sgdtheory.hypotheses import ForAll, Holds, PositiveDefinite, Setting
 from sgdtheory.linear.notation import MatrixMean, MatrixSum, matrix_sequences, vector_sequences
-from sgdtheory.notation import Mean, Norm, define
+from sgdtheory.notation import Largest, Mean, Norm, define
 from sgdtheory.statements import BigO, TendsTo
 from sgdtheory.symbols import matrices, reals
 
@@ -69,9 +69,7 @@ REPRESENTATION = [
     ForAll(t, t >= 1, sp.Eq(b(t), MatrixSum(weight(t, s) * epsilon(s), (s, 1, t)) + delta(t))),
     ForAll(T, T >= 1, ForAll(s, s >= 1, sp.Eq(kernel(T, s), MatrixSum(weight(t, s), (t, s, T))))),
 ]
-largest_kernel = define(
-    r"\max_{s \le #1} \lVert K_{#1,s} \rVert", (T,), sp.Function("K_max", real=True)(T)
-)(T)
+largest_kernel = Largest(Norm(kernel(T, s)), (s, 1, T))
 NO_DRIFT = Holds(TendsTo(mean_square(normalised_sum(delta(t))), 0, T))
 SPREAD_WEIGHTS = Holds(TendsTo(largest_kernel / sp.sqrt(T), 0, T))
 WEIGHT_LIMITS = [Holds(TendsTo(mean_kernel, K, T)), Holds(TendsTo(mean_kernel_square, Gamma, T))]

@@ -3,11 +3,10 @@
 import sympy as sp
 
 from sgdcheck.grids import grid
-from sgdcheck.papers.history import averaging_notation as averaging
 from sgdcheck.papers.history.notation import HALF, T, s, t
-from sgdtheory.histories import total_weight
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.linear.notation import IDENTITY
+from sgdcheck.papers.history.scalar_weights import ScalarHistory
+from sgdcheck.papers.history.weight_notation import ScalarWeights
+from sgdtheory.histories import retained, total_weight, weight
 from sgdtheory.notation import Largest
 from sgdtheory.symbols import integers, reals
 
@@ -28,15 +27,7 @@ EARLY_RATE = sp.Piecewise(
 )
 """The order in T^−½ Σ b_t of the start, and of each early innovation."""
 
+RECURSIVE = ScalarHistory(ScalarWeights(weight), start=retained(t, 0))
 mean_total = sp.Sum(total_weight(T, s), (s, 1, T)) / T
 mean_square_total = sp.Sum(total_weight(T, s) ** 2, (s, 1, T)) / T
 largest_total = Largest(total_weight(T, s), (s, 1, T))
-
-
-def history_is(weight: sp.Expr, start: sp.MatrixExpr) -> list[sp.Basic]:
-    """The hypotheses that W_{t,s} is this multiple of I, and that δ_t is ``start``."""
-    scalar = sp.Eq(averaging.weight(t, s), weight * IDENTITY)
-    return [
-        ForAll(t, t >= 1, ForAll(s, (s >= 1) & (s <= t), scalar)),
-        ForAll(t, t >= 1, sp.Eq(averaging.delta(t), start)),
-    ]

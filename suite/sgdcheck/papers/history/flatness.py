@@ -26,7 +26,7 @@ from sgdcheck.papers.history.weight_notation import (
 )
 from sgdcheck.plots import Figure
 from sgdtheory.hypotheses import ForAll
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.asymptotics import by_rates_alone
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.rewriting import after_rewriting, by_multiplying_out, by_recurrence
 from sgdtheory.provers.triangle import by_minkowski
@@ -137,7 +137,7 @@ identity = Claim(
     at=_HORIZONS,
     source=Stated(PLACE),
 )
-from_exact_sums = partial(Claim, given=POLYNOMIAL, proof=after_rewriting(by_rates), at=GAINS)
+from_exact_sums = partial(Claim, given=POLYNOMIAL, proof=after_rewriting(by_rates_alone), at=GAINS)
 rate = from_exact_sums(
     "history.poly-flat.rate",
     "The cumulative weights flatten",

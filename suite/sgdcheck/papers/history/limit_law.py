@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Instance, Role, Stated
+from sgdcheck.claims import Added, Cited, Claim, Inferred, Role, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import classification, joint_array, linearisation
 from sgdcheck.papers.history import limit_law_measures as measures
@@ -23,27 +23,17 @@ from sgdcheck.papers.history.averaging_notation import (
     WEIGHT_LIMITS,
     Gamma,
     K,
-    b,
     cumulative_history,
-    delta,
     gradient_noise,
     index_shift,
-    largest_kernel,
-    mean_kernel,
-    mean_kernel_square,
-    mean_square,
-    normalised_sum,
     scaled_average,
     total_noise,
 )
-from sgdcheck.papers.history.notation import C_0, H, Q, S, T, alpha, beta, t
+from sgdcheck.papers.history.notation import C_0, H, S, T, alpha, beta
 from sgdcheck.papers.history.theorems import AVERAGING
 from sgdcheck.plots import Figure
 from sgdtheory.conditions import conjuncts
-from sgdtheory.linear.notation import (
-    IDENTITY,
-)
-from sgdtheory.proofs import Goal
+from sgdtheory.linear.notation import IDENTITY
 from sgdtheory.provers.limit_laws import by_slutsky, by_theorem
 from sgdtheory.statements import TendsInLaw
 
@@ -75,7 +65,7 @@ covariance = Claim(
         "one cross term": sandwich(S + Gamma + C_0 * K.T),
         "H⁻² on one side": H**-2 * middle,
     },
-    source=Stated(PLACE),
+    source=Inferred(PLACE),
 )
 beyond_quadratics = Claim(
     "history.pr-normal.bent",
@@ -86,7 +76,7 @@ beyond_quadratics = Claim(
     rests_on=[covariance],
     measure=measures.bent_covariance,
     at=[point(**measures.MIXED_MODELS[0], L_H="0.3")],
-    source=Stated(PLACE),
+    source=Inferred(PLACE),
 )
 
 CENTRAL_LIMIT = Cited(
@@ -164,50 +154,6 @@ beta_edge = _without(
     finding="The inequality β > 2α − 1 must be strict. At α = 0.8 and β = 0.6, a history that "
     "turns on the time scale of the iterates gives the limit 3/4 where the formula gives 1.",
 )
-
-
-class _InPlace(Instance):
-    """Whole terms are replaced, each by a formula in the same index, so nothing is renamed."""
-
-    @property
-    def fact(self) -> Goal:
-        general, point = self.lemma.fact, dict(self.point)
-        assert general is not None
-        given = tuple(each.xreplace(point) for each in general.given)
-        return Goal(general.statement.map(lambda side: side.xreplace(point)), given)
-
-
-_HISTORY_SIZE = mean_square(b(t))
-
-
-def for_scalar_weights(
-    *,
-    mean: sp.Expr,
-    mean_of_squares: sp.Expr,
-    factor: sp.Expr,
-    largest: sp.Expr,
-    variance: sp.Expr = _HISTORY_SIZE,
-    drift: sp.Expr = sp.S.Zero,
-    exponent: sp.Expr = sp.S.One,
-) -> Instance:
-    """The limit law for weights w·I whose kernels k have mean → 1 and mean of squares → factor.
-
-    ``largest`` bounds |k|, and ``drift`` is T^−½ Σ δ_t as a multiple of a fixed vector; like the
-    means, they are formulas in T. ``variance``, a formula in t, is E‖b_t‖² up to a constant factor.
-    """
-    return _InPlace(
-        covariance,
-        {
-            mean_kernel: mean * IDENTITY,
-            K: IDENTITY,
-            mean_kernel_square: mean_of_squares * Q,
-            Gamma: factor * Q,
-            largest_kernel: largest,
-            mean_square(normalised_sum(delta(t))): drift**2,
-            _HISTORY_SIZE: variance,
-            beta: exponent,
-        },
-    )
 
 
 slow_approach = Figure(

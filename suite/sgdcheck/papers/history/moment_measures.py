@@ -50,21 +50,32 @@ def cross_factor(T: int) -> Estimate:
 
 
 @cache
-def _scaled_variances(c: Any, q: Any = 1, d: Any = 0) -> list[float]:
-    variant = sgdnumerics.moments.Variant(initial_history=d)
-    found = sgdnumerics.moments.historical_moments(_history_alone(c, q), _HORIZONS, variant=variant)
-    return [each.steps * each.history.item() for each in found]
+def _scaled_moments(model: HistoricalModel, start: tuple[Any, ...] | None) -> list[np.ndarray]:
+    """t·E[b_t b_tᵀ] at each horizon."""
+    variant = sgdnumerics.moments.Variant(initial_history=start)
+    found = sgdnumerics.moments.historical_moments(model, _HORIZONS, variant=variant)
+    return [each.steps * each.history for each in found]
 
 
-def single_step(c: Any, q: Any = 1, d: Any = 0) -> Estimate:
-    """The limit of t·E[b_t²], with Var ε = q and b_0 = d."""
-    powers = power_ladder([1], [0, 2 * c - 1]) if 2 * c > 1 else None
-    return extrapolate(_HORIZONS, _scaled_variances(c, q, d), powers)
+def _scaled_variances(c: Any) -> list[float]:
+    return [each.item() for each in _scaled_moments(_history_alone(c, 1), None)]
 
 
-def single_step_rate(c: Any, q: Any, d: Any) -> Estimate:
-    values = [x / t for t, x in zip(_HORIZONS, _scaled_variances(c, q, d), strict=True)]
-    return growth_exponent(_HORIZONS, values)
+def _settled(values: Sequence[Any], c: Any) -> Estimate:
+    return extrapolate(_HORIZONS, values, power_ladder([1], [0, 2 * c - 1]) if 2 * c > 1 else None)
+
+
+def single_step(c: Any) -> Estimate:
+    return _settled(_scaled_variances(c), c)
+
+
+def single_step_covariance(c: Any, Q: Any, b_0: Any) -> Estimate:
+    return _settled(_scaled_moments(_history_alone(c, Q), tuple(b_0)), c)
+
+
+def single_step_rate(c: Any, Q: Any, b_0: Any) -> Estimate:
+    scaled = zip(_HORIZONS, _scaled_moments(_history_alone(c, Q), tuple(b_0)), strict=True)
+    return growth_exponent(_HORIZONS, [np.trace(each) / t for t, each in scaled])
 
 
 def _coefficient(values: Sequence[float], power: Fraction, powers: Sequence[Fraction]) -> Estimate:

@@ -23,7 +23,7 @@ from sgdcheck.papers.history.weight_notation import (
     variance,
 )
 from sgdtheory.notation import define
-from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.provers.matrices import by_matrix_algebra
@@ -166,7 +166,7 @@ history_rate = Claim(
     "The history meets the bound with β = ρ",
     says=BigO(mean_square(b(t)), t**-rho, t),
     given=[*WHITE, GAIN.history, *POLYNOMIAL],
-    proof=after_rewriting(by_rates),
+    proof=after_rewriting(by_rates_alone),
     rests_on=[history_size, recursion],
     measure=measures.variance_growth,
     at=GAINS,
@@ -212,7 +212,7 @@ order = Claim(
     "The squared weights are exactly of the order t^−ρ",
     says=Theta(GAIN.row_squares, t**-rho, t),
     given=POLYNOMIAL,
-    proof=after_rewriting(by_rates),
+    proof=after_rewriting(by_rates_alone),
     rests_on=[recursion],
     measure=measures.variance_growth,
     at=GAINS,
@@ -223,7 +223,7 @@ constant = Claim(
     "The constant of that order",
     says=TendsTo(t**rho * GAIN.row_squares, a / 2, t),
     given=POLYNOMIAL,
-    proof=after_rewriting(by_rates),
+    proof=after_rewriting(by_rates_alone),
     rests_on=[recursion],
     measure=measures.variance_constant,
     at=[*GAINS, point(a=2, rho="0.75")],

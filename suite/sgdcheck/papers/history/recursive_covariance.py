@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Role, Stated
+from sgdcheck.claims import Added, Claim, Inferred, Role
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import limit_law, recursive_kernel, recursive_weights, single_step
 from sgdcheck.papers.history import moment_measures as measures
@@ -11,20 +11,16 @@ from sgdcheck.papers.history.examples_notation import (
     AWKWARD_GAINS,
     CUMULATIVE,
     LARGE_GAIN,
+    RECURSIVE,
     SINGLE_STEP,
     c,
-    history_is,
-    largest_total,
-    mean_square_total,
-    mean_total,
 )
-from sgdcheck.papers.history.notation import C_0, D, Q, S, T, alpha, s, t
+from sgdcheck.papers.history.notation import C_0, D, Q, S, T, alpha
+from sgdcheck.papers.history.scalar_weights import limit_law_at
 from sgdcheck.papers.history.theorems import EXAMPLES
-from sgdtheory.histories import retained, weight
 from sgdtheory.hypotheses import Setting
-from sgdtheory.linear.notation import ZERO_MATRIX, Fixed
+from sgdtheory.linear.notation import ZERO_MATRIX
 from sgdtheory.proofs import unproved
-from sgdtheory.provers.limit_laws import by_theorem
 from sgdtheory.statements import TendsInLaw, TendsTo, Theta
 from sgdtheory.symbols import reals, sequences
 
@@ -36,23 +32,10 @@ covariance = Claim(
     "history.rec-pr",
     "The limit law under the recursive average",
     says=TendsInLaw(scaled_average, limit_law.sandwich(S + CUMULATIVE * Q), T),
-    given=[
-        *limit_law.MODEL,
-        *history_is(weight(t, s), retained(t, 0) * single_step.b_0),
-        Fixed(single_step.b_0),
-        LARGE_GAIN,
-        sp.Eq(C_0, ZERO_MATRIX),
-    ],
-    proof=by_theorem,
+    given=[*RECURSIVE.model, LARGE_GAIN, sp.Eq(C_0, ZERO_MATRIX)],
+    proof=RECURSIVE.by_limit_law(),
     rests_on=[
-        limit_law.for_scalar_weights(
-            mean=mean_total,
-            mean_of_squares=mean_square_total,
-            factor=CUMULATIVE,
-            largest=largest_total,
-            variance=single_step.along_a_direction,
-            drift=recursive_weights.start_sum,
-        ),
+        limit_law_at(factor=CUMULATIVE, exponent=1),
         recursive_weights.representation,
         recursive_weights.no_drift,
         single_step.bounded,
@@ -66,7 +49,7 @@ covariance = Claim(
         "the single-step constant": limit_law.sandwich(S + SINGLE_STEP * Q),
         "independent errors": limit_law.sandwich(S + Q),
     },
-    source=Stated(PLACE),
+    source=Inferred(PLACE),
 )
 
 # In one dimension, the matrices' letters name numbers.

@@ -2,18 +2,17 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Stated
+from sgdcheck.claims import Added, Claim, Inferred, Stated
 from sgdcheck.grids import grid, point
-from sgdcheck.papers.history import limit_law, moment_measures, one_step, weight_measures
-from sgdcheck.papers.history.averaging_notation import scaled_average
-from sgdcheck.papers.history.examples_notation import history_is
-from sgdcheck.papers.history.notation import C_0, Q, S, T, s, t
+from sgdcheck.papers.history import limit_law, moment_measures, weight_measures
+from sgdcheck.papers.history.averaging_notation import b, scaled_average
+from sgdcheck.papers.history.notation import C_0, Q, S, T, t
+from sgdcheck.papers.history.scalar_weights import ScalarHistory, limit_law_at
 from sgdcheck.papers.history.theorems import EXAMPLES
-from sgdtheory.linear.notation import ZERO_VECTOR, MatrixMean, MatrixSum
-from sgdtheory.notation import Largest, define
+from sgdcheck.papers.history.weight_notation import WHITE, ScalarWeights
+from sgdtheory.linear.notation import MatrixMean
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.limit_laws import by_theorem
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.statements import Equal, TendsInLaw, TendsTo
 from sgdtheory.symbols import integers
@@ -22,17 +21,16 @@ THEOREM = EXAMPLES
 PLACE = "Running average"
 
 (u,) = integers("u")
-k = define("k_{#1,#2}", (T, s), sp.Sum(1 / t, (t, s, T)))
-b = MatrixSum(one_step.epsilon(s), (s, 1, t)) / t
-totals, squares = sp.Sum(k(T, s), (s, 1, T)), sp.Sum(k(T, s) ** 2, (s, 1, T))
-largest = Largest(k(T, s), (s, 1, T))
+_WEIGHTS = ScalarWeights(lambda time, _: 1 / time)
+_HISTORY = ScalarHistory(_WEIGHTS)
+k, totals, squares = _WEIGHTS.k, _WEIGHTS.total, _WEIGHTS.squares
 _HORIZONS = grid(T=[1, 2, 10])
 
 variance = Claim(
     "history.run-id.variance",
     "The covariance of the running average",
-    says=Equal(MatrixMean(b * b.T), Q / t),
-    given=one_step.INNOVATIONS,
+    says=Equal(MatrixMean(b(t) * b(t).T), Q / t),
+    given=[*WHITE, _WEIGHTS.history, t >= 1],
     proof=by_matrix_algebra,
     measure=moment_measures.history_moment,
     at=grid(Q=[[[2, 1], [1, 3]], [[1, 2], [2, 4]]], t=[1, 7]),
@@ -79,7 +77,7 @@ cross_factor = Claim(
 spread = Claim(
     "history.run-pr.spread",
     "No innovation dominates",
-    says=TendsTo(largest / sp.sqrt(T), 0, T),
+    says=TendsTo(_WEIGHTS.largest / sp.sqrt(T), 0, T),
     proof=by_rates,
     measure=weight_measures.spread,
     source=Stated(PLACE),
@@ -91,21 +89,9 @@ covariance = Claim(
     "history.run-pr.covariance",
     "The limit law under the running average",
     says=TendsInLaw(scaled_average, limit_law.sandwich(_MIDDLE), T),
-    given=[*limit_law.MODEL, *history_is(1 / t, ZERO_VECTOR)],
-    proof=by_theorem,
-    rests_on=[
-        limit_law.for_scalar_weights(
-            mean=totals / T,
-            mean_of_squares=squares / T,
-            factor=sp.Integer(2),
-            largest=largest,
-            variance=1 / t,
-        ),
-        variance,
-        total,
-        total_square,
-        spread,
-    ],
+    given=_HISTORY.model,
+    proof=_HISTORY.by_limit_law(_HISTORY.size),
+    rests_on=[limit_law_at(factor=2, exponent=1), total, total_square, spread],
     measure=moment_measures.average_covariance,
     at=grid(_MODEL, D=["0.5"], alpha=["0.6"]),
     slips={
@@ -114,5 +100,5 @@ covariance = Claim(
         "one cross term": limit_law.sandwich(S + 2 * Q + C_0),
         "independent errors": limit_law.sandwich(_MIDDLE - Q),
     },
-    source=Stated(PLACE),
+    source=Inferred(PLACE),
 )

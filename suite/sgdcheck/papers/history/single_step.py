@@ -2,48 +2,49 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Role, Stated
+from sgdcheck.claims import Added, Claim, Inferred, Role, Stated
 from sgdcheck.grids import grid
-from sgdcheck.papers.history import moment_measures, one_step, weight_measures
+from sgdcheck.papers.history import moment_measures, weight_measures
+from sgdcheck.papers.history.averaging_notation import b, mean_square
 from sgdcheck.papers.history.examples_notation import (
     AWKWARD_GAINS,
     FRACTION,
     LARGE_GAIN,
     PLAIN_GAINS,
+    RECURSIVE,
     SINGLE_STEP,
     c,
     epsilon,
     n,
 )
 from sgdcheck.papers.history.notation import Q, s, t
+from sgdcheck.papers.history.scalar_weights import b_0
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import retained, variance, weight
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.linear.notation import ZERO_VECTOR, Fixed, MatrixMean, MatrixSum
+from sgdtheory.linear.notation import MatrixMean
 from sgdtheory.notation import Largest, named
 from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
+from sgdtheory.provers.auxiliary import after_showing
 from sgdtheory.provers.induction import by_induction
+from sgdtheory.provers.limit_laws import by_continuity
 from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.provers.rewriting import after_rewriting
 from sgdtheory.statements import BigO, Equal, TendsTo
-from sgdtheory.symbols import reals, vectors
 
 THEOREM = EXAMPLES
 PLACE = "Single-step covariance"
 
-(q, d), (b_0,) = reals("q d"), vectors("b_0")
-b = MatrixSum(weight(t, s) * one_step.epsilon(s), (s, 1, t)) + retained(t, 0) * b_0
-along_a_direction = variance(t) * q + retained(t, 0) ** 2 * d**2
-
-CENTRED = ForAll(s, s >= 1, sp.Eq(MatrixMean(one_step.epsilon(s)), ZERO_VECTOR))
+second_moment = MatrixMean(b(t) * b(t).T)
+_STARTS = grid(c=["0.51", "2.5"], Q=[[[2, 1], [1, 3]]], b_0=[[1, -2]])
 
 moment = Claim(
     "history.rec-step.moment",
     "The second moment of the recursive average",
-    says=Equal(MatrixMean(b * b.T), variance(t) * Q + retained(t, 0) ** 2 * b_0 * b_0.T),
-    given=[*one_step.INNOVATIONS, CENTRED, Fixed(b_0)],
+    says=Equal(second_moment, variance(t) * Q + retained(t, 0) ** 2 * b_0 * b_0.T),
+    given=[*RECURSIVE.given, t >= 1],
     proof=by_matrix_algebra,
     measure=moment_measures.history_moment,
-    at=grid(c=["0.51", "7.5"], Q=[[[2, 1], [1, 3]]], b_0=[[1, -2]], t=[4]),
+    at=grid(*_STARTS, t=[4]),
     source=Stated(PLACE, "eq:recursive_product_asymptotics+2"),
 )
 late_part = Claim(
@@ -84,26 +85,36 @@ constant = Claim(
     at=AWKWARD_GAINS,
     source=Stated(PLACE, "eq:recursive_product_asymptotics+5"),
 )
-covariance = Claim(
-    "history.rec-step.covariance",
-    "The limit of t·E[b_t b_tᵀ] along any direction, in which Q is q and b_0 is d",
-    says=TendsTo(t * along_a_direction, SINGLE_STEP * q, t),
+faded_start = Claim(
+    "history.rec-step.start",
+    "The start does not count: t‖δ_t‖², as a multiple of ‖b_0‖², vanishes",
+    says=TendsTo(t * retained(t, 0) ** 2, 0, t),
     given=[LARGE_GAIN],
     proof=by_rates,
-    rests_on=[moment],
-    measure=moment_measures.single_step,
-    at=grid(c=["0.51", "2.5"], q=[2], d=[3]),
+    measure=weight_measures.start_left_squared,
+    at=grid(c=["0.51", "2.5"]),
     source=Stated(PLACE),
+)
+covariance = Claim(
+    "history.rec-step.covariance",
+    "The limit of t·E[b_t b_tᵀ]",
+    says=TendsTo(t * second_moment, SINGLE_STEP * Q, t),
+    given=[*RECURSIVE.given, LARGE_GAIN],
+    proof=by_continuity,
+    rests_on=[moment, constant, faded_start],
+    measure=moment_measures.single_step_covariance,
+    at=_STARTS,
+    source=Inferred(PLACE),
 )
 bounded = Claim(
     "history.rec-step.bounded",
-    "So E‖b_t‖² = O(1/t): the error condition holds with β = 1",
-    says=BigO(along_a_direction, 1 / t, t),
-    given=[LARGE_GAIN],
-    proof=by_rates,
-    rests_on=[moment],
+    "So the error condition holds with β = 1",
+    says=BigO(mean_square(b(t)), 1 / t, t),
+    given=covariance.given,
+    proof=after_showing(RECURSIVE.size, finish=after_rewriting(by_rates_alone)),
+    rests_on=[constant, faded_start],
     measure=moment_measures.single_step_rate,
-    at=grid(c=["0.51", "2.5"], q=[2], d=[3]),
+    at=_STARTS,
     source=Stated(PLACE, "eq:recursive_product_asymptotics+6"),
 )
 small_gain = Claim(

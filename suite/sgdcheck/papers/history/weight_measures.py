@@ -76,6 +76,10 @@ def start_left(c: Any) -> Estimate:
     return exponent_of(lambda t: retained(c, t)[0])
 
 
+def start_left_squared(c: Any) -> Estimate:
+    return limit_of(lambda t: t * retained(c, t)[0] ** 2, 2 * c - 1)
+
+
 def _start_summed(c: Any, T: int) -> float:
     return float(np.cumprod(1 - float(c) / sources(T)).sum() / T**0.5)
 

@@ -15,7 +15,7 @@ from sgdcheck.papers.history.averaging_notation import (
 from sgdcheck.papers.history.notation import HALF, Q, T, s, t
 from sgdtheory.hypotheses import ForAll, PositiveSemidefinite
 from sgdtheory.linear.notation import IDENTITY, ZERO_MATRIX, MatrixMean, MatrixSum
-from sgdtheory.notation import Recursion, define
+from sgdtheory.notation import Largest, Recursion, define
 from sgdtheory.symbols import integers, reals, sequences
 
 a, rho, _x, _y = reals("a rho x y")
@@ -41,6 +41,7 @@ class ScalarWeights:
         self.k = define("k_{#1,#2}", (T, s), sp.Sum(entry(t, s), (t, s, T)))
         self.total = sp.Sum(self.k(T, s), (s, 1, T))
         self.squares = sp.Sum(self.k(T, s) ** 2, (s, 1, T))
+        self.largest = Largest(self.k(T, s), (s, 1, T))
         self.mean_of_squares = define(r"\overline{k^2}_{#1}", (T,), self.squares / T)(T)
         self.flatness = flatness_of(self.k(T, s))
         self.row_sum = sp.Sum(entry(t, s), (s, 1, t))
@@ -87,6 +88,6 @@ lag_increments = MatrixSum((delay(t + 1) - delay(t)) * b(t), (t, 1, T - 1))
 lag_by_source = MatrixSum((GAIN.k(T, s) - 1) * epsilon(s), (s, 1, T))
 lag_size = mean_square(lag / sp.sqrt(T))
 
-(any_kernel,) = sequences("k")
-any_lag_size = mean_square(normalised_sum((any_kernel(s) - 1) * epsilon(s), s))
-any_flatness = flatness_of(any_kernel(s))
+(_any_kernel,) = sequences("k")
+any_lag_size = mean_square(normalised_sum((_any_kernel(s) - 1) * epsilon(s), s))
+any_flatness = flatness_of(_any_kernel(s))
