@@ -68,16 +68,17 @@ divergent_steps = Claim(
     at=[UNIT, PLANE],
     source=Stated(_ALMOST_SURE),
 )
+ROBBINS_SIEGMUND = Cited(
+    "Tonelli's theorem, and the Robbins–Siegmund theorem on almost supermartingales",
+    "Robbins and Siegmund, A convergence theorem for non negative almost supermartingales and "
+    "some applications (1971)",
+)
 almost_sure = Claim(
     "history.as-conv.paths",
     "Almost surely, Σ η_t V_t is finite and V_t tends to 0",
     says=None,
     given=[one_step.OBJECTIVE, *SGD[-3:], Setting("the noise is a martingale difference")],
-    proof=Cited(
-        "Tonelli's theorem, and the Robbins–Siegmund theorem on almost supermartingales",
-        "Robbins and Siegmund, A convergence theorem for non negative almost supermartingales and "
-        "some applications (1971)",
-    ),
+    proof=ROBBINS_SIEGMUND,
     rests_on=[one_step.conditional_recursion, remainders, summable, divergent_steps],
     measure=measures.farthest_path,
     source=Stated(_ALMOST_SURE, "eq:scalar_recursion+8"),

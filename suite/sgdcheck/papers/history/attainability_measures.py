@@ -24,7 +24,7 @@ def _gain(a: Any, rho: Any) -> History:
     return History("polynomial", a=a, rho=rho)
 
 
-def _table(history: History, T: int) -> np.ndarray:
+def weight_table(history: History, T: int) -> np.ndarray:
     """Row t holds the weights of b_t, found by running the recursion on unit innovations."""
     uptake = gains(history, T)
     rows = np.diag(uptake)
@@ -34,16 +34,16 @@ def _table(history: History, T: int) -> np.ndarray:
 
 
 def one_weight(a: Any, rho: Any, t: int, s: int) -> Estimate:
-    return rounded(_table(_gain(a, rho), t)[-1, s - 1])
+    return rounded(weight_table(_gain(a, rho), t)[-1, s - 1])
 
 
 def row(a: Any, rho: Any, t: int) -> dict:
-    last = _table(_gain(a, rho), t)[-1]
+    last = weight_table(_gain(a, rho), t)[-1]
     return {said.GAIN.row_sum: rounded(last.sum()), said.GAIN.row_squares: rounded(last @ last)}
 
 
 def columns(a: Any, rho: Any, T: int) -> dict:
-    table = _table(_gain(a, rho), T)
+    table = weight_table(_gain(a, rho), T)
     totals = table.sum(axis=0)
     return {
         said.GAIN.largest: rounded(np.abs(totals).max()),
@@ -58,7 +58,7 @@ def columns(a: Any, rho: Any, T: int) -> dict:
 def _path(history: History, steps: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """ε_1 … ε_steps and b_0 … b_steps along one path, as columns, with d_1 … d_steps."""
     draws = np.random.default_rng(seed).laplace(size=(steps, 2))
-    histories = np.vstack([np.zeros(2), _table(history, steps) @ draws])
+    histories = np.vstack([np.zeros(2), weight_table(history, steps) @ draws])
     return draws[..., None], histories[..., None], 1 / gains(history, steps) - 1
 
 
@@ -97,7 +97,7 @@ def history_size(Q: Any, a: Any, rho: Any, t: int) -> dict:
 
 def lag_size(Q: Any, a: Any, rho: Any, T: int) -> dict:
     """E‖Σ (b_t − ε_t)‖²/T, from the covariances of all pairs of its terms."""
-    lags = _table(_gain(a, rho), T) - np.eye(T)
+    lags = weight_table(_gain(a, rho), T) - np.eye(T)
     size = (lags @ lags.T).sum() * float(np.trace(Q)) / T
     flatness = np.mean((total_weights(_gain(a, rho), T) - 1) ** 2)
     return {said.any_lag_size: rounded(size), said.any_flatness: rounded(flatness)}
@@ -147,6 +147,7 @@ def flatness_limit(a: Any, rho: Any) -> Estimate:
     return _limit(horizons, flatness, rho, 1)
 
 
+@cache
 def mean_of_squares_limit(a: Any, rho: Any) -> Estimate:
     horizons = sgdnumerics.extrapolation.horizons_up_to(2**16)
     means = [np.mean(total_weights(_gain(a, rho), T) ** 2) for T in horizons]

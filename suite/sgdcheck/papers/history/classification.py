@@ -21,7 +21,7 @@ from sgdtheory.notation import Norm, define
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import AtMost, BigO, Equal, TendsTo
+from sgdtheory.statements import AtMost, BigO, TendsTo
 from sgdtheory.symbols import integers, vectors
 
 THEOREM = AVERAGING
@@ -154,12 +154,13 @@ oscillation = Claim(
     proof=by_rates,
     source=Stated(PLACE, "eq:covariance_rates+2"),
 )
+_crest, _trough = (wave(sp.floor(sp.exp(sp.pi * turns))) for turns in (2 * k + 1, 2 * k))
 swing = Claim(
     "history.ex-osc.swing",
-    "The wave keeps returning to ±4/5, so the variance has no limit",
-    says=Equal(wave(sp.exp(sp.pi * k)), -sp.Rational(4, 5) * (-1) ** k),
-    given=[k >= 0],
-    at=grid(k=[1, 2, 7]),
+    "The wave keeps swinging by 8/5 between whole horizons, so the variance has no limit",
+    says=TendsTo(_crest - _trough, sp.Rational(8, 5), k),
+    proof=by_rates,
+    measure=measures.wavy_swing,
     source=Stated(PLACE),
 )
 bounded = Claim(

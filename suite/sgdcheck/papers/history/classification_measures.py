@@ -29,6 +29,10 @@ def _wavy(times: np.ndarray) -> np.ndarray:
     return (1 + np.sin(np.log(times))) / np.sqrt(times)
 
 
+def _wave(horizon: Any) -> Any:
+    return (horizon**1j / (0.5 + 1j)).imag
+
+
 def _doubling(weight: Callable[[np.ndarray], np.ndarray]) -> tuple[list[int], list[float]]:
     horizons = sgdnumerics.extrapolation.horizons_up_to(LONGEST)
     return horizons, _variances(weight, horizons)
@@ -62,8 +66,15 @@ def variance_limit(beta: Any) -> Estimate:
 def wavy_centre() -> Estimate:
     """The limit of the normalised sum less Im(T^i / (1/2 + i))."""
     horizons, variances = _doubling(_wavy)
-    waves = (np.array(horizons) ** 1j / (0.5 + 1j)).imag
+    waves = _wave(np.array(horizons))
     return sgdnumerics.extrapolation.extrapolate(horizons, list(np.sqrt(variances) - waves))
+
+
+def wavy_swing() -> Estimate:
+    """Rounding a horizon moves the wave by less than its inverse."""
+    troughs, crests = _wave(np.floor(np.exp(np.pi * np.arange(4, 8)))).reshape(2, 2).T
+    before, last = crests - troughs
+    return Estimate(last, abs(last - before) + np.exp(-6 * np.pi), "complex powers, at k = 2 and 3")
 
 
 def wavy_growth() -> Estimate:

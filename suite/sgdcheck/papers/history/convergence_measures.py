@@ -69,6 +69,25 @@ def mean_square_limit(**point: Any) -> Estimate:
     return sgdnumerics.extrapolation.extrapolate(horizons, [each.mse for each in moments])
 
 
+def _scaled_limit(model: HistoricalModel, power: Fraction, **variant: Any) -> Estimate:
+    """The limit of t^power · a_t."""
+    engine, fits = sgdnumerics.moments, sgdnumerics.extrapolation
+    horizons = fits.horizons_up_to(2**18)
+    moments = engine.historical_moments(model, horizons, variant=engine.Variant(**variant))
+    values = [each.steps ** float(power) * each.mse for each in moments]
+    alpha = model.step.alpha
+    return fits.extrapolate(horizons, values, fits.power_ladder([1 - alpha, alpha]))
+
+
+def noise_constant(mu: Any, D: Any, alpha: Any, sigma: Any) -> Estimate:
+    return _scaled_limit(HistoricalModel(mu, sigma**2, step=StepSize(D, alpha)), alpha)
+
+
+def history_constant(mu: Any, D: Any, alpha: Any, B: Any) -> Estimate:
+    model, size = HistoricalModel(mu, 0, step=StepSize(D, alpha)), Fraction(math.sqrt(B))
+    return _scaled_limit(model, Fraction(1), drift=(size,), drift_exponent=Fraction(1, 2))
+
+
 def expected_remainders(**point: Any) -> Estimate:
     """The sum of E u_t from n to T, with the history's exact second moments."""
     total, model = 0.0, running_model(point)

@@ -1,6 +1,7 @@
 """Smaller constants for the convergence theorem, and all the bounds beside the truth."""
 
 from collections.abc import Callable
+from functools import partial
 
 import sympy as sp
 
@@ -8,6 +9,7 @@ from sgdcheck.claims import Added, Cited, Claim, Role
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import convergence, initial_interval, one_step, one_step_measures
 from sgdcheck.papers.history import convergence_measures as measures
+from sgdcheck.papers.history.averaging_notation import STEP_EXPONENT
 from sgdcheck.papers.history.convergence_notation import (
     AT_TIME_T,
     BURN_IN,
@@ -22,6 +24,7 @@ from sgdcheck.papers.history.convergence_notation import (
     c,
     decay,
     h,
+    j,
     n,
     next_bound,
     on_sgd,
@@ -34,11 +37,12 @@ from sgdcheck.papers.history.theorems import CONVERGENCE
 from sgdcheck.plots import Figure, Panel
 from sgdtheory.hypotheses import ForAll
 from sgdtheory.initial_interval import log10
-from sgdtheory.notation import Inner, Norm, unfold
+from sgdtheory.notation import Inner, Norm, Recursion, named, unfold
+from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.invariants import by_invariant
 from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtMost
+from sgdtheory.statements import AtMost, TendsTo
 from sgdtheory.symbols import reals
 
 THEOREM = CONVERGENCE
@@ -143,6 +147,31 @@ smaller_constants = Claim(
     role=Role.SHARPER,
     finding="C_ξ = 2Dσ²/μ and C_b = 2B/μ² will do, a half and a sixth of the appendix's, and the "
     "initial term decays at twice the rate.",
+)
+(_now,) = reals("a")
+_ETA = step_size(j - 1)
+_ATTAINING = partial(
+    Claim, proof=by_rates, source=Added("Explicit mean-square bound"), role=Role.SHARPER
+)
+_noisy = Recursion(sp.Lambda((j, _now), (1 - mu * _ETA) ** 2 * _now + (sigma * _ETA) ** 2), 1, 0, t)
+_biased = Recursion(sp.Lambda((j, _now), _now - _ETA * (mu * _now + sp.sqrt(B / (j - 1)))), 1, 0, t)
+noise_attained = _ATTAINING(
+    "history.sharper.recursion.attained-noise",
+    "The constant of t^−α in a_t, for F = μx²/2 and no history",
+    says=TendsTo(t**alpha * named("a_t", _noisy), D * sigma**2 / (2 * mu), t),
+    given=[sp.And(mu > 0, D > 0, *STEP_EXPONENT)],
+    measure=measures.noise_constant,
+    at=[point(mu=2, D="0.7", alpha="0.6", sigma=3)],
+    finding="No C_ξ below Dσ²/(2μ) and no C_b below B/μ² can do, since F = μx²/2 attains them. The "
+    "appendix's are 8 and 12 times these.",
+)
+history_attained = _ATTAINING(
+    "history.sharper.recursion.attained-history",
+    "The constant of 1/t in a_t, for F = μx²/2, no noise and b_t = √(B/t)",
+    says=TendsTo(t * named("e_t", _biased) ** 2, B / mu**2, t),
+    given=[*noise_attained.given, B > 0],
+    measure=measures.history_constant,
+    at=[point(mu=2, D="0.7", alpha="0.6", B=3)],
 )
 _LARGEST = grid(
     point(shape="largest", c="0.5", alpha="0.75", n=1, q=1, h=1, M=4, start=2), t=[1, 2, 9]

@@ -7,7 +7,7 @@ import sympy as sp
 from sgdcheck.claims import Added, Claim, Role, Stated
 from sgdcheck.grids import grid
 from sgdcheck.papers.history import attainability_measures as measures
-from sgdcheck.papers.history import polynomial_gain
+from sgdcheck.papers.history import lower_bound_measures, polynomial_gain
 from sgdcheck.papers.history import weight_notation as said
 from sgdcheck.papers.history.averaging_notation import b, epsilon
 from sgdcheck.papers.history.classification import MINKOWSKI
@@ -146,17 +146,20 @@ rate = from_exact_sums(
     measure=measures.flatness_growth,
     source=Stated(PLACE, "eq:polynomial_flatness_rate"),
 )
-attained = from_exact_sums(
+attained = Claim(
     "history.poly-flat.excess",
-    "So Γ_T, which is Q times the mean of the squares, is Q[1 + O(T^(ρ−1))]",
-    says=BigO(GAIN.mean_of_squares - 1, T ** (rho - 1), T),
-    rests_on=[squares],
-    measure=measures.flatness_growth,
+    "Γ_T exceeds Q by the flatness, so it is Q[1 + O(T^(ρ−1))]",
+    says=Equal(said.cumulative_covariance, (1 + GAIN.flatness) * Q),
+    given=[sp.And(*WHITE), GAIN.history, sp.And(*POLYNOMIAL), T >= 1],
+    proof=after_rewriting(by_matrix_algebra),
+    rests_on=[identity],
+    measure=lower_bound_measures.polynomial_weights,
+    at=_HORIZONS,
     source=Stated(PLACE, "eq:polynomial_flatness_rate+1"),
 )
 in_the_limit = from_exact_sums(
     "history.poly-flat.limit",
-    "And so Γ_T tends to Q",
+    "The mean of the squares, which is Γ_T as a multiple of Q, tends to 1",
     says=TendsTo(GAIN.mean_of_squares, 1, T),
     rests_on=[squares],
     measure=measures.mean_of_squares_limit,

@@ -10,10 +10,12 @@ from sgdcheck.papers.history.notation import H, Q, S
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.hypotheses import PositiveDefinite, PositiveSemidefinite
 from sgdtheory.linear.notation import ZERO_MATRIX
+from sgdtheory.proofs import Goal, Prover
+from sgdtheory.provers.auxiliary import after_showing
 from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import Above, AtMost, Below
+from sgdtheory.statements import Above, AtMost, Below, Equal
 from sgdtheory.symbols import reals
 
 THEOREM = EXAMPLES
@@ -29,8 +31,10 @@ def _covariance(gain: sp.Symbol) -> sp.MatrixExpr:
     return sandwich(S + CUMULATIVE.subs(c, gain) * Q)
 
 
-def _trace(gain: sp.Symbol) -> sp.Expr:
-    return sp.Trace(sandwich(S)) + CUMULATIVE.subs(c, gain) * sp.Trace(sandwich(Q))
+def _split_trace(gain: sp.Symbol) -> tuple[Goal, Prover]:
+    parts = sp.Trace(sandwich(S)) + CUMULATIVE.subs(c, gain) * sp.Trace(sandwich(Q))
+    split = Equal(sp.Trace(_covariance(gain)), parts)
+    return Goal(split, (2 * gain > 1, PositiveDefinite(H))), by_matrix_algebra
 
 
 decreasing = Claim(
@@ -69,9 +73,9 @@ INERTIA = Cited(
 trace = Claim(
     "history.gain.trace",
     "It lowers the trace strictly, unless Q = 0",
-    says=Below(_trace(larger), _trace(c)),
+    says=Below(sp.Trace(_covariance(larger)), sp.Trace(_covariance(c))),
     given=[*ordered.given, sp.Ne(Q, ZERO_MATRIX)],
-    proof=by_solver,
+    proof=after_showing(_split_trace(c), _split_trace(larger), finish=by_solver),
     rests_on=[INERTIA],
     at=_MATRICES,
     source=Stated(PLACE),

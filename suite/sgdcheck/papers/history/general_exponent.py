@@ -4,8 +4,8 @@ import sympy as sp
 
 from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
+from sgdcheck.papers.history import almost_sure, one_step
 from sgdcheck.papers.history import linearisation_measures as measures
-from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.averaging_notation import (
     FAST_DECAY,
     INDEPENDENCE,
@@ -28,8 +28,9 @@ from sgdtheory.provers.comparison import by_comparison
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.mean_squares import on_mean_squares
 from sgdtheory.provers.solver import by_solver
+from sgdtheory.provers.summation import by_summation
 from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import Above, AtLeast, AtMost, BigO, Equal
+from sgdtheory.statements import Above, AtLeast, AtMost, Below, BigO, Equal
 
 THEOREM = AVERAGING
 PLACE = "Mean-square control for a general exponent"
@@ -121,10 +122,28 @@ error_rate = Claim(
 )
 exponent_sum = Claim(
     "history.exp-sum",
-    "The remainders stay summable, so the iterates converge almost surely",
+    "The two exponents add up to more than 1",
     says=Above(alpha + beta, 1),
     given=[*STEP_EXPONENT, *FAST_DECAY],
     proof=by_solver,
     at=[point(alpha="0.501", beta="0.501"), point(alpha="0.9", beta="0.81")],
+    source=Stated(PLACE),
+)
+summable = Claim(
+    "history.summable.general",
+    "So the mean remainders stay summable",
+    says=Below(sp.Sum(t ** (-alpha - beta) + t ** (-2 * alpha), (t, 1, sp.oo)), sp.oo),
+    given=exponent_sum.given,
+    proof=by_summation,
+    at=exponent_sum.at,
+    source=Stated(PLACE),
+)
+paths = Claim(
+    "history.as-conv.general",
+    "And the iterates converge almost surely for a general β too",
+    says=None,
+    given=[*CONDITIONS, *FAST_DECAY],
+    proof=almost_sure.ROBBINS_SIEGMUND,
+    rests_on=[one_step.conditional_recursion, summable, almost_sure.divergent_steps],
     source=Stated(PLACE),
 )

@@ -25,7 +25,7 @@ THEOREM = CONVERGENCE
 _crude_step = one_step.crude.goal.statement.map(lambda side: side.xreplace(AS_SEQUENCE))
 explicit_bound = Claim(
     "history.c-init",
-    "The explicit bound on the initial interval",
+    "The explicit bound on the initial interval, for any sequence that meets the crude recursion",
     says=AtMost(a(n), initial_bound(one_step.A, D, sigma**2, B, a(1), n)),
     given=[
         ForAll(t, t >= 1, _crude_step.quantity <= _crude_step.claimed),

@@ -124,7 +124,7 @@ in_range = Claim(
 )
 white = Claim(
     "history.singular.white",
-    "Its coordinates there have the identity as covariance",
+    "Its coordinates have the covariance P⁺P: the identity, on the columns of P that are not 0",
     says=Equal(MatrixMean(G * Z * (G * Z).T), G * P),
     given=[*_FACTORED, sp.Eq((G * P).T, G * P)],
     proof=by_matrix_algebra,
@@ -175,7 +175,10 @@ lindeberg = Claim(
     "Lindeberg's condition, with a singular covariance too",
     says=TendsTo(sp.Sum(Mean(_beyond(Norm(summand), threshold)), (s, 1, T)), 0, T),
     given=ARRAY,
-    proof=Cited("Dominated convergence", "Williams, Probability with Martingales (1991)"),
+    proof=Cited(
+        "Dominated convergence, for the mean in the truncated bound",
+        "Williams, Probability with Martingales (1991)",
+    ),
     rests_on=[in_range, white, frobenius, truncation, joint_covariance],
     measure=measures.lindeberg_sum,
     at=grid(epsilon=["0.5", 2]),

@@ -140,9 +140,12 @@ def boundary_limit(H: Any, S: Any, D: Any, alpha: Any, beta: Any, weight: Any = 
 
 
 def linearisation_limit(H: Any, S: Any, D: Any, alpha: Any, beta: Any) -> Estimate:
-    """On a quadratic the vector is H⁻¹A_T, and its mean norm is at most its root mean square."""
+    """On a quadratic the vector is H⁻¹A_T. It is Gaussian, so its mean norm lies between its root
+    mean square and 1/√3 of that."""
     square = boundary_limit(H, S, D, alpha, beta, np.linalg.inv(np.array(H, dtype=float)))
-    return replace(square, value=0.0, error=np.sqrt(abs(square.value) + square.error), trace=())
+    low = np.sqrt(max(square.value - square.error, 0) / 3)
+    high = np.sqrt(abs(square.value) + square.error)
+    return replace(square, value=(low + high) / 2, error=(high - low) / 2, trace=())
 
 
 def settled_mean(early: np.ndarray, late: np.ndarray) -> Estimate:

@@ -1,5 +1,6 @@
 """Cumulative covariances of random tables of weights, and of gains whose rows add up to one."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,12 @@ def random_weights(Q: Any, T: int, seed: int) -> dict:
     }
 
 
+def polynomial_weights(Q: Any, a: Any, rho: Any, T: int) -> dict:
+    table = polynomial.weight_table(History("polynomial", a=a, rho=rho), T)
+    covariance = _cumulative_covariance(table[:, :, None, None] * np.eye(len(Q)), Q)
+    return {said.cumulative_covariance: covariance} | polynomial.columns(a, rho, T)
+
+
 def random_matrix_weights(Q: Any, T: int, seed: int) -> dict:
     table, innovations = _normalised_table(T, len(Q), seed), np.array(Q, dtype=float)
     deviations = table.sum(axis=0) - np.eye(len(Q))
@@ -55,7 +62,8 @@ def _times(factor: Estimate, Q: Any) -> Estimate:
 
 
 def excess_limit(Q: Any, a: Any, rho: Any) -> Estimate:
-    return _times(polynomial.flatness_limit(a, rho), Q)
+    factor = polynomial.mean_of_squares_limit(a, rho)
+    return _times(replace(factor, value=factor.value - 1), Q)
 
 
 def limit_covariance(Q: Any, a: Any) -> dict:

@@ -5,29 +5,28 @@ import sympy as sp
 from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import one_step_measures as measures
+from sgdcheck.papers.history.averaging_notation import epsilon
+from sgdcheck.papers.history.averaging_notation import weight as W
 from sgdcheck.papers.history.notation import B, D, L, Q, mu, s, sigma, t
 from sgdcheck.papers.history.theorems import CONVERGENCE
-from sgdtheory.hypotheses import ForAll, PositiveSemidefinite, Setting
+from sgdcheck.papers.history.weight_notation import WHITE
+from sgdtheory.hypotheses import Setting
 from sgdtheory.initial_interval import growth_factor
 from sgdtheory.linear.notation import (
-    ZERO_MATRIX,
     ZERO_VECTOR,
     Fixed,
     MatrixMean,
     MatrixSum,
-    matrix_sequences,
-    vector_sequences,
 )
 from sgdtheory.notation import Inner, Mean, Norm, named
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.vectors import by_gram
 from sgdtheory.statements import AtLeast, AtMost, Equal
-from sgdtheory.symbols import integers, reals, vectors
+from sgdtheory.symbols import reals, vectors
 
 THEOREM = CONVERGENCE
 
 eta, B_W, B_delta = reals("eta B_W B_delta")
-(u,), (W,), (epsilon,) = integers("u"), matrix_sequences("W"), vector_sequences("varepsilon")
 e, g, b, x, xi, delta = vectors("e g b x xi delta")
 V = Norm(e) ** 2
 A = named("A", growth_factor(D, L))
@@ -37,13 +36,7 @@ weight_size = sp.Sum(sp.Trace(W(t, s) * Q * W(t, s).T), (s, 1, t))
 noiseless_distance = Norm(e - eta * (g + b)) ** 2
 next_distance = Mean(Norm(e - eta * (g + xi + b)) ** 2)
 
-_UNCORRELATED = sp.Eq(MatrixMean(epsilon(s) * epsilon(u).T), ZERO_MATRIX)
-INNOVATIONS = [
-    PositiveSemidefinite(Q),
-    ForAll(s, s >= 1, sp.Eq(MatrixMean(epsilon(s) * epsilon(s).T), Q)),
-    ForAll(s, s >= 1, ForAll(u, (u >= 1) & sp.Ne(u, s), _UNCORRELATED)),
-    t >= 1,
-]
+INNOVATIONS = [*WHITE, t >= 1]
 OBJECTIVE = Setting("F is mu-strongly convex and L-smooth")
 GRADIENT = Setting("g is the gradient of F at distance e from its minimum")
 CURVATURES = [mu > 0, mu <= L]

@@ -4,7 +4,7 @@ from functools import partial
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Role, Stated
+from sgdcheck.claims import Added, Claim, Inferred, Role, Stated
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.history import moment_measures
 from sgdcheck.papers.history import weight_measures as measures
@@ -26,7 +26,7 @@ from sgdcheck.papers.history.examples_notation import (
     n,
     x,
 )
-from sgdcheck.papers.history.notation import T, s, t
+from sgdcheck.papers.history.notation import T, s
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import limit_weight, retained, total_weight, variance, weight
 from sgdtheory.notation import Largest
@@ -34,6 +34,7 @@ from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.integral_test import by_integral_test
 from sgdtheory.provers.integration import by_integration
+from sgdtheory.provers.rewriting import after_rewriting
 from sgdtheory.statements import AtMost, BigO, Equal, TendsTo
 
 THEOREM = EXAMPLES
@@ -41,7 +42,6 @@ PLACE = "Cumulative kernel and boundary control"
 
 k = total_weight(T, s)
 _IN_RANGE = [s >= 1, s <= T]
-_RUNNING = sp.Sum(1 / t, (t, s, T))
 _UNIT_GAIN = [point(c=1, s=1, T=1), *grid(c=[1], s=[1, 3], T=[12])]
 
 power_form = Claim(
@@ -51,7 +51,7 @@ power_form = Claim(
     given=[LARGE_GAIN, sp.Ne(c, 1), x > 0, x <= 1],
     proof=by_integration,
     at=grid(c=["0.51", "1.000000001", 2, "7.5"], x=["0.3"]),
-    source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
+    source=Inferred(PLACE, "eq:recursive_product_asymptotics+7"),
 )
 log_form = Claim(
     "history.rec-kernel.log",
@@ -60,7 +60,7 @@ log_form = Claim(
     given=[sp.Eq(c, 1), x > 0, x <= 1],
     proof=by_integration,
     at=grid(c=[1], x=["0.001", "0.3"]),
-    source=Stated(PLACE, "eq:recursive_product_asymptotics+7"),
+    source=Inferred(PLACE, "eq:recursive_product_asymptotics+7"),
 )
 convergence = Claim(
     "history.rec-kernel.uniform",
@@ -95,9 +95,9 @@ unit_gain = Claim(
 log_envelope = Claim(
     "history.rec-env.log",
     "So the total weights are positive, and their envelope has the constant 1",
-    says=AtMost(_RUNNING, 1 + sp.log(T / s)),
-    given=_IN_RANGE,
-    proof=partial(by_integral_test, prover=by_integration),
+    says=AtMost(k, 1 + sp.log(T / s)),
+    given=unit_gain.given,
+    proof=after_rewriting(partial(by_integral_test, prover=by_integration)),
     rests_on=[unit_gain],
     at=_UNIT_GAIN,
     source=Stated(PLACE, "eq:recursive_kernel_envelope"),
@@ -129,15 +129,15 @@ early_log = Claim(
     "history.rec-mom.early-log",
     "For c = 1, what the first εT add vanishes with ε",
     says=TendsTo(
-        sp.Sum(_RUNNING**2, (s, 1, sp.floor(epsilon * T))) / T,
+        sp.Sum(k**2, (s, 1, sp.floor(epsilon * T))) / T,
         epsilon * (1 + (1 - sp.log(epsilon)) ** 2),
         T,
     ),
-    given=FRACTION,
-    proof=by_rates,
+    given=[sp.Eq(c, 1), *FRACTION],
+    proof=after_rewriting(by_rates_alone),
     rests_on=[unit_gain],
     measure=measures.early_running_totals,
-    at=grid(epsilon=["1/4", "1/16"]),
+    at=grid(c=[1], epsilon=["1/4", "1/16"]),
     source=Stated(PLACE),
 )
 mean = Claim(

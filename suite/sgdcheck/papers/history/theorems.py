@@ -23,10 +23,11 @@ AVERAGING = Theorem(
     "Cumulative errors and the averaged limit law",
     "Suppose that E‖b_t‖² ≤ B t^−β. The cumulative error B_T vanishes in mean square if β > 1, and "
     "its covariance is bounded if β = 1. For β < 1 that covariance may vanish, settle, oscillate "
-    "or diverge. Suppose also that the pairs (ξ_t, ε_t) are i.i.d., that ½ < α < 1 and "
-    "β > max{½, 2α − 1}, and that the cumulative weights K_{T,s} meet the conditions below. Then "
-    "the averaged iterate is asymptotically normal. For β > 1 its covariance is H⁻¹SH⁻ᵀ, with no "
-    "condition on the weights.",
+    "or diverge. Suppose also that F is strongly convex and smooth, and that its Hessian is H at "
+    "θ* and Lipschitz about it. Let the pairs (ξ_t, ε_t) be i.i.d., let ½ < α < 1 and "
+    "β > max{½, 2α − 1}, and let the cumulative weights K_{T,s} and the remainders δ_t meet the "
+    "conditions below. Then the averaged iterate is asymptotically normal. For β > 1 its "
+    "covariance is H⁻¹SH⁻ᵀ, without those four conditions.",
     (
         r"b_t = \sum_{s=1}^{t} W_{t,s}\, \varepsilon_s + \delta_t, \qquad "
         r"B_T = \frac{1}{\sqrt{T}} \sum_{t=1}^{T} b_t, \qquad K_{T,s} = \sum_{t=s}^{T} W_{t,s}, "
@@ -34,7 +35,7 @@ AVERAGING = Theorem(
         r"\frac{1}{T} \sum_{s=1}^{T} K_{T,s} \to K, \qquad "
         r"\frac{1}{T} \sum_{s=1}^{T} K_{T,s}\, Q\, K_{T,s}^\top \to \Gamma, \qquad "
         r"\max_{s \le T} \frac{\lVert K_{T,s} \rVert}{\sqrt{T}} \to 0, \qquad "
-        r"\frac{1}{\sqrt{T}} \sum_{t=1}^{T} \delta_t \to 0",
+        r"\frac{1}{\sqrt{T}} \sum_{t=1}^{T} \delta_t \to 0 \text{ in } L^2",
         r"\frac{1}{\sqrt{T}} \sum_{t=1}^{T} e_t \Rightarrow N\left(0,\ H^{-1} \left(S + \Gamma + "
         r"C_0 K^\top + K C_0^\top\right) H^{-\top}\right)",
     ),
@@ -76,8 +77,9 @@ ATTAINABILITY = Theorem(
     "history-attainability",
     "A polynomial gain attains the lower bound",
     "Take the gain γ_1 = 1 and γ_t = a t^−ρ after that, with ½ < ρ < 1 and 0 < a ≤ 2^ρ. A single "
-    "error is then larger than under the running average, but the cumulative weights flatten and "
-    "Γ_T tends to Q. If ρ > 2α − 1 and C₀ = 0, the averaged iterate attains the lower bound.",
+    "error then falls more slowly than under the running average, but the cumulative weights "
+    "flatten and Γ_T tends to Q. If ρ > 2α − 1 and C₀ = 0, the averaged iterate attains the lower "
+    "bound.",
     (
         r"b_t = (1 - \gamma_t)\, b_{t-1} + \gamma_t\, \varepsilon_t, \qquad "
         r"\mathbb{E}\lVert b_t \rVert^2 = \mathrm{tr}(Q)\, v_t, \qquad v_t = \Theta(t^{-\rho}), "
