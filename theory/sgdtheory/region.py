@@ -1,7 +1,8 @@
 """The set of points that meet some hypotheses: what holds on it, and examples from it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -26,6 +27,17 @@ _STRONGER = {
     Symmetric: (PositiveSemidefinite, PositiveDefinite),
     PositiveSemidefinite: (PositiveDefinite,),
 }
+_most_work = ContextVar("most_work", default=THOROUGH)
+
+
+@contextmanager
+def hastily() -> Iterator[None]:
+    """Skip z3's thorough attempts, which on a false statement can take minutes to give up."""
+    before = _most_work.set(QUICK)
+    try:
+        yield
+    finally:
+        _most_work.reset(before)
 
 
 @dataclass(frozen=True, init=False)
@@ -76,7 +88,7 @@ class Region:
     def implies(self, condition: sp.Basic, thorough: bool = False) -> bool:
         """True only when the condition is proved to be defined and true throughout."""
         parts = map(_unfolded, conjuncts([condition]))
-        return all(_implies(self, part, THOROUGH if thorough else QUICK) for part in parts)
+        return all(_implies(self, part, _most_work.get() if thorough else QUICK) for part in parts)
 
     def defines(self, expression: sp.Basic) -> bool:
         """True only when the expression is proved to be finite and real throughout."""

@@ -19,6 +19,7 @@ from sgdcheck.settings import Settings
 from sgdcheck.terminal import progress
 from sgdcheck.verdicts import Numerical, Symbolic, Verdict, decide
 from sgdcheck.workers import run_tasks
+from sgdtheory.region import hastily
 
 Tasks: TypeAlias = Mapping[Any, Callable[[], Any]]
 Measured: TypeAlias = tuple[NumericalEvidence, list[MutantReading]]
@@ -74,11 +75,12 @@ def _challenged(claim: Claim, evidence: Evidence, thorough: bool) -> Evidence:
     caught = [n for n, outcome in enumerate(outcomes) if outcome is Numerical.DISAGREES]
     # One mutant that is known to be false still shows that the prover can say no.
     spared = [] if thorough else caught[1:] if proved else caught
-    return replace(
-        evidence,
-        mutant_proofs=prove_mutants(claim, spared, caught),
-        needs=drop_hypotheses(claim, thorough) if proved else (),
-    )
+    with hastily():
+        return replace(
+            evidence,
+            mutant_proofs=prove_mutants(claim, spared, caught),
+            needs=drop_hypotheses(claim, thorough) if proved else (),
+        )
 
 
 def _failed(answer: object) -> bool:
