@@ -34,3 +34,4 @@ from .simulation import Process as Process
 from .simulation import process_of as process_of
 from .simulation import simulate as simulate
 from . import history_weights as history_weights
+from . import densities as densities

@@ -27,15 +27,16 @@ from sgdcheck.papers.score.linearisation import (
 )
 from sgdcheck.papers.score.localisation import SLOW_MODEL, SLOW_RUN, local_remainder
 from sgdcheck.papers.score.nonlinear_measures import simulated_exponent
-from sgdcheck.papers.score.notation import HALF, H, S, T, alpha, s, t
+from sgdcheck.papers.score.notation import HALF, H, S, T, alpha, c, gamma, s, t
 from sgdtheory.hypotheses import PositiveDefinite, Setting
 from sgdtheory.linear.notation import MatrixSum
 from sgdtheory.notation import Mean, Norm, named
 from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.spectral import by_spectral_theorem
 from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import BigO, Equal, LittleO, TendsTo
+from sgdtheory.statements import AtMost, BigO, Equal, LittleO, TendsTo
 from sgdtheory.symbols import sequences
 
 THEOREM = theorems.AVERAGE
@@ -65,11 +66,11 @@ by_parts = Claim(
 )
 increment = Claim(
     "score.pr-rem.increment",
-    "The reciprocal steps grow ever more slowly",
-    says=BigO(_increment, t ** (alpha - 1), t),
-    given=[SLOW_STEPS],
-    proof=by_rates,
-    at=grid(SLOW_POINT, alpha=["0.51", "0.9"]),
+    "The reciprocal steps grow by O(t^(α−1))",
+    says=AtMost(_increment, alpha * (t - 1 + gamma) ** (alpha - 1) / c),
+    given=[SLOW_STEPS, t >= 2],
+    proof=by_inequalities,
+    at=grid(SLOW_POINT, alpha=["0.51", "0.9"], t=[2, 1000]),
     source=Stated(PLACE),
 )
 
@@ -79,7 +80,7 @@ boundary = Claim(
     says=BigO(Mean(Norm(leftover)) / sp.sqrt(T), T ** ((alpha - 1) / 2), T),
     given=[*strongly_convex.power_rate.given, sp.And(N >= 1, T >= N)],
     proof=by_minkowski,
-    rests_on=[strongly_convex.power_rate.where({mean_square(t): Mean(Norm(e(t)) ** 2)})],
+    rests_on=[strongly_convex.power_rate.where({mean_square(t): Mean(Norm(e(t)) ** 2)}), increment],
     measure=simulated_exponent("boundary"),
     at=[SLOW_RUN],
     source=Stated(PLACE, "eq:linear_representation+8"),
@@ -103,7 +104,7 @@ representation = Claim(
     given=[ASSUMPTIONS, SLOW_STEPS],
     proof=Cited("Markov's inequality", "Williams, Probability with Martingales (1991)"),
     rests_on=[by_parts, boundary, nonlinear, localisation.rare_exits],
-    measure=simulated_exponent("representation"),
+    measure=simulated_exponent("excess"),
     at=[SLOW_RUN],
     source=Stated(PLACE, "eq:linear_representation+10"),
 )
@@ -129,7 +130,7 @@ half = Claim(
         sp.Eq(alpha, HALF),
     ],
     measure=nonlinear_measures.scaled_bias,
-    at=[{**SLOW_RUN, **point(alpha="1/2", c=1)}],
+    at=[point(alpha="1/2", c=1, gamma=0)],
     role=Role.CONTROL,
     finding="The hypothesis α > ½ is needed. At α = ½ the nonlinear sum no longer vanishes, and "
     "shifts the scaled average by about −¼ in this example. No quadratic objective shows it.",

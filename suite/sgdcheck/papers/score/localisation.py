@@ -1,5 +1,7 @@
 """The nonlinear remainder, and its size on the paths that stay near θ*."""
 
+from dataclasses import replace
+
 import sympy as sp
 
 from sgdcheck.claims import Added, Cited, Claim, Stated
@@ -7,26 +9,31 @@ from sgdcheck.grids import grid, point
 from sgdcheck.papers.score import limit_measures, nonlinear_measures, strongly_convex, theorems
 from sgdcheck.papers.score.descent import N, e, g, in_expectation, next_distance
 from sgdcheck.papers.score.descent import u as mean_square
-from sgdcheck.papers.score.linearisation import MATRICES, epsilon, h, u, v
-from sgdcheck.papers.score.nonlinear_measures import gradient_at, simulated_exponent
+from sgdcheck.papers.score.linearisation import MATRICES, epsilon, h, v
+from sgdcheck.papers.score.nonlinear_measures import gradient_at, localised_exponent
 from sgdcheck.papers.score.notation import H, L, alpha, c, gamma, mu, rho, sigma, t
 from sgdtheory.hypotheses import ForAll, Setting
+from sgdtheory.linear.notation import matrix_sequences
 from sgdtheory.notation import Inner, Norm
 from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.integration import by_integration
 from sgdtheory.provers.solver import by_solver
+from sgdtheory.provers.triangle import by_minkowski
 from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtLeast, AtMost, BigO, Equal, TendsTo
+from sgdtheory.statements import AtLeast, AtMost, BigO, TendsTo
 from sgdtheory.symbols import reals, sequences
 
 THEOREM = theorems.LAST_ITERATE
 PLACE = "Preparatory estimates for the central limit theorems"
 
-C_r, M, m = reals("C_r M m")
+M, m = reals("M m")
+(hessian_change,) = matrix_sequences("Delta")
 local_square, next_square, local_remainder, exit_probability = sequences("v v^+ w p")
 r = g - H * e
 
-LIPSCHITZ = Setting("the Hessian is M-Lipschitz for ‖e‖ ≤ ε, and g = ∇F(θ* + e) in that ball")
+BALL = Setting("‖e‖ ≤ ε, g = ∇F(θ* + e), and Δ_v = ∇²F(θ* + ve) − H")
+LIPSCHITZ = ForAll(v, sp.And(v >= 0, v <= 1), Norm(hessian_change(v)) <= M * v * Norm(e))
+"""The Hessian is M-Lipschitz in that ball."""
+
 LOCAL = Setting(
     "v_t, v⁺_t and w_t are the means of ‖e_t‖², ‖e_{t+1}‖² and ‖r(e_t)‖ times the indicator of "
     "τ_N > t, where τ_N is the first time from N on with ‖e_t‖ > ε"
@@ -36,35 +43,27 @@ CURVED = Setting(
 )
 
 # F′(x) = x + ½(1 − cos x). At α = 1 this c meets ch > ½ but not 2μc > 1.
-LINE = point(mu="0.5", L="1.5", rho=0, sigma=1, C_r="0.25", gamma=0, epsilon=1)
-CRITICAL_RUN = {**LINE, **point(alpha=1, c="0.9", m="0.75", N=64, gamma=1)}
-SLOW_RUN = {**LINE, **point(alpha="0.6", c="0.8", N=16, epsilon=2)}
+# In both runs some paths do leave the ball.
+LINE = point(mu="0.5", L="1.5", rho=0, sigma=1, M="0.5", gamma=0, epsilon=1)
+CRITICAL_RUN = {**LINE, **point(alpha=1, c="0.9", m="0.75", N=4, gamma=1)}
+SLOW_RUN = {**LINE, **point(alpha="0.6", c=2, N=1, epsilon=3, gamma=1)}
 
-_BENT = point(C_r="0.25", h=1)
+_BENT = point(M="0.5", h=1)
 SMALL_BALL = {**_BENT, **point(H=[[1, 0], [0, 2]], m="0.95", epsilon="0.2", error=["-0.2", 0])}
 LARGE_BALL = {**_BENT, **MATRICES, **point(m="0.5", epsilon=2, error=[1, "-1.5"])}
 
-path_integral = Claim(
-    "score.rem.integral",
-    "The change of the Hessian along a segment of length u",
-    says=Equal(sp.Integral(M * v * u**2, (v, 0, 1)), M * u**2 / 2),
-    proof=by_integration,
-    at=grid(M=["0.5"], u=["0.3", 2]),
-    source=Added(PLACE),
-)
 quadratic_remainder = Claim(
     "score.rem.local",
     "Near θ* the remainder is quadratic",
     says=AtMost(Norm(r), M * Norm(e) ** 2 / 2),
-    given=[LIPSCHITZ],
-    proof=by_solver,
+    given=[BALL, LIPSCHITZ, M >= 0],
+    proof=by_minkowski,
     rests_on=[
-        path_integral.where({u: Norm(e)}),
         Cited(
             "Taylor's formula with the remainder as an integral",
             "Nesterov, Lectures on Convex Optimization (2018)",
-            AtMost(Norm(r), sp.Integral(M * v * Norm(e) ** 2, (v, 0, 1))),
-            [LIPSCHITZ],
+            AtMost(Norm(r), sp.Integral(Norm(hessian_change(v)) * Norm(e), (v, 0, 1))),
+            [BALL],
         ),
     ],
     measure=gradient_at,
@@ -94,8 +93,11 @@ rare_exits = Claim(
         "Shiryaev, Probability (1996)",
     ),
     rests_on=[strongly_convex.almost_surely],
-    measure=nonlinear_measures.exit_frequency,
-    at=[CRITICAL_RUN, SLOW_RUN],
+    measure=nonlinear_measures.exit_probability,
+    at=[
+        point(alpha=1, c="0.9", gamma=1, epsilon=1),
+        point(alpha="0.6", c="0.8", gamma=0, epsilon=2),
+    ],
     source=Stated(PLACE, "eq:localization_probability"),
 )
 predictable = Claim(
@@ -123,11 +125,11 @@ local_curvature = Claim(
     says=AtLeast(Inner(g, e), m * Norm(e) ** 2),
     given=[
         Inner(H * e, e) >= h * Norm(e) ** 2,
-        Norm(r) <= C_r * Norm(e) ** 2,
-        sp.And(m > 0, C_r >= 0, Norm(e) <= epsilon, C_r * epsilon <= h - m),
+        *quadratic_remainder.given,
+        sp.And(m > 0, Norm(e) <= epsilon, M * epsilon / 2 <= h - m),
     ],
     proof=by_solver,
-    rests_on=[curvature_loss],
+    rests_on=[curvature_loss, quadratic_remainder],
     measure=gradient_at,
     at=[SMALL_BALL, LARGE_BALL],
     source=Stated(PLACE),
@@ -145,8 +147,16 @@ _tower = in_expectation(
 SIGNS = sp.And(c > 0, gamma > -1, rho >= 0, m > 0)
 eta = c / (t + gamma)
 SQUARES = ForAll(t, t >= 1, local_square(t) >= 0)
-EXITS = ForAll(t, t >= 1, local_square(t + 1) <= next_square(t))
-"""Discarding the paths that exit at the next step can only lower the mean."""
+
+
+def dropping_paths(fewer: sp.Expr, more: sp.Expr) -> Cited:
+    return Cited(
+        "Monotonicity of the mean",
+        "Williams, Probability with Martingales (1991)",
+        AtMost(fewer, more),
+        [LOCAL, t >= 1],
+    )
+
 
 local_recursion = Claim(
     "score.locrec.step",
@@ -155,16 +165,22 @@ local_recursion = Claim(
         local_square(t + 1),
         (1 - 2 * m * eta + (1 + rho) * L**2 * eta**2) * local_square(t) + sigma**2 * eta**2,
     ),
-    given=[LOCAL, CURVED, SIGNS, EXITS, SQUARES, t >= 1],
+    given=[LOCAL, CURVED, SIGNS, SQUARES, t >= 1],
     proof=by_solver,
-    rests_on=[strongly_convex.single_step, local_curvature, predictable, _tower.where({mu: m})],
+    rests_on=[
+        strongly_convex.single_step,
+        local_curvature,
+        predictable,
+        _tower.where({mu: m}),
+        dropping_paths(local_square(t + 1), next_square(t)),
+    ],
     measure=limit_measures.local_squares,
     at=grid(
         {**strongly_convex.REGRESSION, **point(m="1/4", alpha=1)}, c=[3], gamma=["0.5"], t=[1, 40]
     ),
     source=Stated(PLACE, "eq:localization_probability+2"),
 )
-CRITICAL_MODEL = [LOCAL, CURVED, SIGNS, EXITS, 2 * m * c > 1, SQUARES]
+CRITICAL_MODEL = [LOCAL, CURVED, SIGNS, 2 * m * c > 1, SQUARES]
 local_rate = Claim(
     "score.locrec.square",
     "The localised mean square at α = 1",
@@ -172,42 +188,44 @@ local_rate = Claim(
     given=CRITICAL_MODEL,
     proof=by_rates,
     rests_on=[local_recursion],
-    measure=simulated_exponent("square"),
+    measure=localised_exponent("square"),
     at=[CRITICAL_RUN],
     source=Stated(PLACE, "eq:localized_remainder"),
 )
 
 
+SMOOTH_HESSIAN = Setting("the Hessian is M-Lipschitz for ‖e‖ ≤ ε")
 _in_the_mean = in_expectation(
-    quadratic_remainder, LOCAL, {Norm(r): local_remainder(t), Norm(e) ** 2: local_square(t)}
+    replace(quadratic_remainder, given=[SMOOTH_HESSIAN]),
+    LOCAL,
+    {Norm(r): local_remainder(t), Norm(e) ** 2: local_square(t)},
 )
 REMAINDERS = ForAll(t, t >= 1, local_remainder(t) >= 0)
 critical_remainder = Claim(
     "score.locrec.remainder",
     "The localised remainder at α = 1",
     says=BigO(local_remainder(t), 1 / t, t),
-    given=[*CRITICAL_MODEL, LIPSCHITZ, REMAINDERS],
+    given=[*CRITICAL_MODEL, SMOOTH_HESSIAN, REMAINDERS],
     proof=by_rates,
     rests_on=[local_rate, quadratic_remainder, _in_the_mean],
-    measure=simulated_exponent("remainder"),
+    measure=localised_exponent("remainder"),
     at=[CRITICAL_RUN],
     source=Stated(PLACE, "eq:localized_remainder"),
 )
-SLOW_MODEL = [
-    LOCAL,
-    LIPSCHITZ,
-    *strongly_convex.power_rate.given,
-    REMAINDERS,
-    ForAll(t, t >= 1, sp.And(local_square(t) >= 0, local_square(t) <= mean_square(t))),
-]
+SLOW_MODEL = [LOCAL, SMOOTH_HESSIAN, *strongly_convex.power_rate.given, REMAINDERS, SQUARES]
 slow_remainder = Claim(
     "score.locrec.slow",
     "The localised remainder when α < 1",
     says=BigO(local_remainder(t), t**-alpha, t),
     given=SLOW_MODEL,
     proof=by_rates,
-    rests_on=[strongly_convex.power_rate, quadratic_remainder, _in_the_mean],
-    measure=simulated_exponent("remainder"),
+    rests_on=[
+        strongly_convex.power_rate,
+        dropping_paths(local_square(t), mean_square(t)),
+        quadratic_remainder,
+        _in_the_mean,
+    ],
+    measure=localised_exponent("remainder"),
     at=[SLOW_RUN],
     source=Stated(PLACE, "eq:localization_probability+1"),
 )

@@ -1,7 +1,8 @@
-"""Runs on an objective that is not quadratic, each path coupled to its linearisation."""
+"""Runs on an objective that is not quadratic: their whole law where one time is enough."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,15 +13,17 @@ from sgdcheck.claims import Measure
 from sgdcheck.papers.score import descent, linearisation
 from sgdcheck.papers.score.limit_measures import step_at
 from sgdcheck.papers.score.objectives import computed
-from sgdcheck.papers.score.weight_measures import At
 from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import HistoricalModel, StepSize
+from sgdnumerics.models import StepSize
 from sgdnumerics.updates import descend
 
 Terms: TypeAlias = dict[sp.Basic, Estimate]
 
 _PATHS = 2**14
-_HORIZONS = (64, 512, 4096)
+_SIMULATED = (64, 512, 4096)
+_HORIZONS = (128, 512, 2048)
+_ON_A_GRID = "the law of the iterate, by quadrature"
+_DROPPED_TAILS = 1e-9
 
 
 def remainder(x: Any, functions: Any = np) -> Any:
@@ -50,103 +53,93 @@ def short_path(seed: int, **at: Any) -> Terms:
     return terms
 
 
-@dataclass(frozen=True)
-class Localised:
-    """Means at one horizon T, on the line. The first three count only paths with τ_N > t."""
-
-    square: Estimate
-    remainder: Estimate
-    remainders: Estimate
-    """The sum of ‖r(e_t)‖ up to T, over √T."""
-    boundary: Estimate
-    """‖R_{1,T}‖ over √T."""
-    representation: Estimate
-    """The distance of √T ē_T from −H⁻¹ Σ ξ_t / √T."""
-    bias: Estimate
-    """√T ē_T, less that of the linearised path under the same noise, whose mean is 0."""
-    exited: Estimate
-
-
 @cache
 def _localised(
-    step: StepSize, first: int, radius: Any, seed: int, effort: float
-) -> list[Localised]:
-    names = sp.symbols("x linear alive local drift total linear_total noises xi t", real=True)
-    x, linear, alive, local, drift, total, linear_total, noises, xi, t = names
-    size = sp.Rational(step.scale) * (t + sp.Rational(step.offset)) ** -sp.Rational(step.alpha)
-    r = remainder(x, sp)
-    following = descend(x, size, x + r + xi)
-    stays = sp.Piecewise(
-        (0, (t + 1 >= first) & (following**2 > sp.Rational(radius) ** 2)), (1, True)
-    )
-    update = {x: following, linear: descend(linear, size, linear + xi), alive: alive * stays}
-    sums = {local: alive * r, drift: r, total: x, linear_total: linear, noises: xi}
-    scaled = [local, abs(total + noises + drift), abs(total + noises), total - linear_total]
-    process = sgdnumerics.simulation.Process(
-        update=update | {name: name + term for name, term in sums.items()},
-        noise={xi: "gaussian"},
-        start={alive: 1},
-        observed=[alive * x**2 - linear**2, alive * r - linear**2 / 4, *scaled, 1 - alive],
-    )
-    run = sgdnumerics.simulation.simulate(process, _HORIZONS, int(_PATHS * effort), seed, keep=True)
-    roots = (np.array([1, 1, *[horizon**0.5] * len(scaled), 1]) for horizon in _HORIZONS)
-    columns = (
-        (each.last.samples / root).T for each, root in zip(run.snapshots, roots, strict=True)
-    )
-    exact = sgdnumerics.exact.exact_moments(HistoricalModel(1, 1, step=step), _HORIZONS)
-    return [
-        _with_linear_part(Localised(*map(_mean, each)), linearised.mse)
-        for each, linearised in zip(columns, exact, strict=True)
-    ]
+    step: StepSize, first: int, radius: float, horizon: int
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Means over the paths with τ_N > t, for t = 1 … horizon, each with its error."""
+
+    def means(fineness: float) -> np.ndarray:
+        laws = sgdnumerics.densities.laws_on_the_line(
+            lambda x: x + remainder(x), step, radius, first, fineness
+        )
+        return np.array(
+            [(p.sum(), p @ x, p @ x**2, p @ remainder(x)) for x, p in islice(laws, horizon)]
+        ).T
+
+    fine = means(1)
+    errors = 2 * abs(fine - means(0.8)) / (0.8**-2 - 1) + _DROPPED_TAILS * abs(fine)
+    names = ("staying", "error", "square", "remainder")
+    return dict(zip(names, zip(fine, errors, strict=True), strict=True))
 
 
-def _with_linear_part(excess: Localised, linear: float) -> Localised:
-    """The linearised path's square has an exact mean, so only the excess over it is simulated."""
-    return replace(
-        excess,
-        square=replace(excess.square, value=excess.square.value + linear),
-        remainder=replace(excess.remainder, value=excess.remainder.value + linear / 4),
-    )
+def _slope(horizons: Sequence[int], values: np.ndarray, errors: np.ndarray, of: str) -> Estimate:
+    """The slope over the whole range. The bar lets the change between its halves recur, fading."""
+    slopes = np.diff(np.log(values)) / np.diff(np.log(horizons))
+    noise = np.hypot(*(errors / values)[[0, -1]]) / np.log(horizons[-1] / horizons[0])
+    method = f"the slope from T = {horizons[0]} to {horizons[-1]:,} of {of}"
+    return Estimate(slopes.mean(), noise + 2 * np.ptp(slopes), method)
 
 
-def _mean(samples: np.ndarray) -> Estimate:
-    if np.count_nonzero(samples) < len(samples) / 100:
-        # Too rare for a normal error bar. Poisson tails put the count within this of its mean.
-        count = np.count_nonzero(samples)
-        bar = (6.5 * count**0.5 + 43) / len(samples) * max(1, samples.max())
-        return Estimate(samples.mean(), bar, f"the mean of {len(samples):,} simulated paths")
-    return sgdnumerics.statistics.sample_mean(samples)
-
-
-def _means(name: str, at: At) -> list[Estimate]:
-    runs = _localised(step_at(at), at["N"], at["epsilon"], at["seed"], at["effort"])
-    return [getattr(each, name) for each in runs]
-
-
-def simulated_exponent(name: str) -> Measure:
-    """The slope over the whole range, with the change between its halves added to the bar."""
-
+def localised_exponent(name: str) -> Measure:
     def measure(**at: Any) -> Estimate:
-        means, span = _means(name, at), np.log(_HORIZONS[-1] / _HORIZONS[0])
-        slopes = np.diff(np.log([each.value for each in means])) / np.diff(np.log(_HORIZONS))
-        noise = np.hypot(*(each.error / each.value for each in (means[0], means[-1]))) / span
-        method = f"the slope of simulated means from T = {_HORIZONS[0]} to {_HORIZONS[-1]:,}"
-        return Estimate(slopes.mean(), noise + np.ptp(slopes), method)
+        found = _localised(step_at(at), at["N"], float(at["epsilon"]), _HORIZONS[-1])[name]
+        values, errors = (each[np.array(_HORIZONS) - 1] for each in found)
+        return _slope(_HORIZONS, values, errors, f"means under {_ON_A_GRID}")
 
     return measure
 
 
-def exit_frequency(**at: Any) -> Estimate:
-    seen = _means("exited", at)[-1]
-    return Estimate(seen.value, seen.error, f"exits up to T = {_HORIZONS[-1]:,}; {seen.method}")
+def exit_probability(**at: Any) -> Estimate:
+    """Of an exit between N and 4N, as N doubles. The last change is the bar."""
+    trace = []
+    for first in (4, 8, 16, 32):
+        staying, errors = _localised(step_at(at), first, float(at["epsilon"]), 4 * first)["staying"]
+        trace.append((first, 1 - staying[-1]))
+    (_, before), (_, value) = trace[-2:]
+    method = f"exits between N and 4N, under {_ON_A_GRID}"
+    return Estimate(value, abs(value - before) + errors[-1], method, tuple(trace))
 
 
 def scaled_bias(**at: Any) -> Estimate:
-    """The bias approaches its limit like T^−½, up to a logarithm that the bar allows for."""
-    early, middle, late = _means("bias", at)
-    gain = 1 / ((_HORIZONS[-1] / _HORIZONS[-2]) ** 0.5 - 1)
-    before, value = (
-        b.value + gain * (b.value - a.value) for a, b in ((early, middle), (middle, late))
+    """E√T ē_T approaches its limit like T^−½, up to a logarithm that the bar allows for."""
+    means, _ = _localised(step_at(at), 1, np.inf, _HORIZONS[-1])["error"]
+    biases = np.array([means[:horizon].sum() / horizon**0.5 for horizon in _HORIZONS])
+    before, value = biases[1:] + np.diff(biases) / ((_HORIZONS[1] / _HORIZONS[0]) ** 0.5 - 1)
+    return Estimate(value, 2 * abs(value - before), f"{_ON_A_GRID}, extrapolated in T^−½")
+
+
+@cache
+def _path_sums(
+    step: StepSize, first: int, radius: Any, seed: int, effort: float
+) -> dict[str, np.ndarray]:
+    """Sums along whole paths, over √T, with a row for each horizon."""
+    x, alive, local, late, total, xi, t = sp.symbols("x alive local late total xi t", real=True)
+    size = sp.Rational(step.scale) * (t + sp.Rational(step.offset)) ** -sp.Rational(step.alpha)
+    r, started = remainder(x, sp), sp.Piecewise((1, t >= first), (0, True))
+    following = descend(x, size, x + r + xi)
+    leaves = (t + 1 >= first) & (following**2 > sp.Rational(radius) ** 2)
+    sums = {local: started * alive * r, late: started * (x + xi + r), total: x + xi}
+    process = sgdnumerics.simulation.Process(
+        update={x: following, alive: alive * sp.Piecewise((0, leaves), (1, True))}
+        | {name: name + term for name, term in sums.items()},
+        noise={xi: "gaussian"},
+        start={alive: 1},
+        observed=sums,
     )
-    error = (1 + gain) * late.error + gain * middle.error + abs(value - before)
-    return Estimate(value, error, "paths coupled to their linearisation, extrapolated in T^−½")
+    iterates = [horizon + 1 for horizon in _SIMULATED]
+    run = sgdnumerics.simulation.simulate(process, iterates, int(_PATHS * effort), seed, keep=True)
+    samples = abs(np.array([each.last.samples for each in run.snapshots]))
+    remainders, boundary, excess = samples.transpose(2, 0, 1) / np.sqrt(_SIMULATED)[:, None]
+    return {"remainders": remainders, "boundary": boundary, "excess": np.minimum(1, excess)}
+
+
+def simulated_exponent(name: str) -> Measure:
+    """Of the localised "remainders", the "boundary" R_{N,T}, or the "excess" of Σe_t over −Σξ_t."""
+
+    def measure(**at: Any) -> Estimate:
+        samples = _path_sums(step_at(at), at["N"], at["epsilon"], at["seed"], at["effort"])[name]
+        means = sgdnumerics.statistics.sample_mean(samples.T)
+        return _slope(_SIMULATED, means.value, means.error, means.method)
+
+    return measure
