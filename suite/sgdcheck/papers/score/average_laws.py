@@ -1,12 +1,19 @@
 """The average's two limit laws, assembled from their steps and tested on real runs."""
 
+import sympy as sp
+
 from sgdcheck.claims import Cited, Claim, Stated
+from sgdcheck.grids import grid
 from sgdcheck.papers.score import (
     average,
     covariances,
+    descent,
+    descent_measures,
     limit_measures,
     localisation,
+    noise,
     preparation,
+    strongly_convex,
     theorems,
 )
 from sgdcheck.papers.score import averaging_kernel as kernel
@@ -18,9 +25,14 @@ from sgdcheck.papers.score.linearisation import (
     SLUTSKY,
     STABLE,
 )
-from sgdcheck.papers.score.notation import T
+from sgdcheck.papers.score.notation import L, T, alpha, rho, sigma, t
 from sgdcheck.plots import Figure
-from sgdtheory.statements import TendsInLaw
+from sgdtheory.hypotheses import ForAll
+from sgdtheory.notation import Norm, define
+from sgdtheory.provers.asymptotics import by_rates
+from sgdtheory.provers.vectors import by_gram
+from sgdtheory.statements import AtMost, BigO, TendsInLaw
+from sgdtheory.symbols import sequences
 
 THEOREM = theorems.AVERAGE
 
@@ -33,6 +45,44 @@ slow_law = Claim(
     rests_on=[average.representation, average.covariance, preparation.martingale_limit],
     measure=limit_measures.average,
     at=LAW_POINTS["slow"],
+    source=Stated(PLACE),
+)
+_distance = Norm(descent.e)
+noise_bound = Claim(
+    "score.kernel.noise-step",
+    "Smoothness turns the relative variance bound into one by the error",
+    says=AtMost(descent.noise_variance, sigma**2 + rho * L**2 * _distance**2),
+    given=[*descent.NOISE, Norm(descent.g) <= L * _distance, rho >= 0],
+    proof=by_gram,
+    rests_on=[noise.second_moment],
+    measure=descent_measures.noise_at_point,
+    at=strongly_convex.single_step.at,
+    source=Stated(PLACE),
+)
+_noise = define(r"\mathbb E\lVert \xi_{#1}\rVert^2", (t,), sequences("n")[0](t))(t)
+bounded_noise = Claim(
+    "score.kernel.noise",
+    "The noise's mean square stays bounded",
+    says=BigO(_noise, 1, t),
+    given=[
+        strongly_convex.MODEL,
+        *strongly_convex.CONSTANTS,
+        strongly_convex.SQUARES,
+        ForAll(t, t >= 1, _noise >= 0),
+        sp.Eq(alpha, 1),
+    ],
+    proof=by_rates,
+    rests_on=[
+        strongly_convex.recursion,
+        noise_bound,
+        descent.in_expectation(
+            noise_bound,
+            strongly_convex.MODEL,
+            {descent.noise_variance: _noise, _distance**2: descent.u(t)},
+        ),
+    ],
+    measure=descent_measures.noise_exponent,
+    at=grid(strongly_convex.REGRESSION, c=[3], gamma=[2], alpha=[1]),
     source=Stated(PLACE),
 )
 noise_sum = Claim(
@@ -49,7 +99,7 @@ noise_sum = Claim(
         kernel.initial,
         kernel.nonlinear,
         kernel.mean_square_limit,
-        kernel.bounded_noise,
+        bounded_noise,
         kernel.largest,
         localisation.critical_remainder,
         localisation.rare_exits,

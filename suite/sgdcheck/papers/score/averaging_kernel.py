@@ -8,16 +8,13 @@ from sgdcheck.papers.score import (
     covariance_measures,
     covariances,
     last_iterate,
-    limit_measures,
     nonlinear_measures,
     preparation,
-    strongly_convex,
     theorems,
 )
 from sgdcheck.papers.score import weight_measures as measures
 from sgdcheck.papers.score.average import PLACE
 from sgdcheck.papers.score.descent import N
-from sgdcheck.papers.score.descent import u as mean_square
 from sgdcheck.papers.score.linearisation import (
     CRITICAL,
     CRITICAL_POINT,
@@ -44,14 +41,13 @@ from sgdcheck.papers.score.linearisation import (
     v,
     xi,
 )
-from sgdcheck.papers.score.notation import HALF, H, L, S, T, alpha, c, gamma, rho, s, sigma, t
+from sgdcheck.papers.score.notation import HALF, H, S, T, c, gamma, s, t
 from sgdcheck.papers.score.weight_measures import exponent_of
 from sgdcheck.plots import Figure
 from sgdtheory.hypotheses import PositiveDefinite, Symmetric
 from sgdtheory.linear.notation import MatrixSum, matrix_power
 from sgdtheory.linear.words import eigenvalue
 from sgdtheory.notation import Largest, Norm, define
-from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.norm_bounds import by_norm_bounds
 from sgdtheory.provers.solver import by_solver
@@ -183,26 +179,10 @@ mean_square_limit = Claim(
     says=LittleO(sp.Sum(gap**2, (s, N, T - 1)) / T, 1, T),
     given=STABLE,
     proof=DOMINATED,
-    rests_on=[kernel_limit, tail],
+    rests_on=[kernel_limit, weight_bound, kernel_bound, tail],
     measure=exponent_of(measures.mean_square_gap),
     at=CRITICAL_POINTS,
     source=Stated(PLACE, "eq:kernel_l2"),
-)
-bounded_noise = Claim(
-    "score.kernel.noise",
-    "The bound σ² + ρL²E‖e_t‖² on the noise's mean square stays bounded",
-    says=BigO(sigma**2 + rho * L**2 * mean_square(t), 1, t),
-    given=[
-        strongly_convex.MODEL,
-        *strongly_convex.CONSTANTS,
-        strongly_convex.SQUARES,
-        sp.Eq(alpha, 1),
-    ],
-    proof=by_rates,
-    rests_on=[strongly_convex.recursion],
-    measure=limit_measures.noise_exponent,
-    at=grid(strongly_convex.REGRESSION, c=[3], gamma=[2], alpha=[1]),
-    source=Stated(PLACE),
 )
 largest = Claim(
     "score.kernel.largest",

@@ -4,7 +4,7 @@ import sympy as sp
 
 from sgdcheck.claims import Cited, Claim, Inferred, Stated
 from sgdcheck.grids import grid, point
-from sgdcheck.papers.score import theorems
+from sgdcheck.papers.score import noise, theorems
 from sgdcheck.papers.score.descent import (
     NOISE,
     SHORT_STEPS,
@@ -77,7 +77,7 @@ expanded_step = Claim(
     says=AtMost(next_distance, descent + ((1 + rho) * eta**2 - eta / L) * Norm(g) ** 2),
     given=[*CONVEX_AND_SMOOTH, *NOISE, eta >= 0],
     proof=by_gram,
-    rests_on=[gradient_inequality],
+    rests_on=[gradient_inequality, noise.second_moment],
     measure=one_step,
     at=ONE_STEP,
     source=Stated(PLACE, "eq:higher_noise_moments+3"),

@@ -3,12 +3,13 @@
 import numpy as np
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Role
+from sgdcheck.claims import Added, Claim, Role
 from sgdcheck.grids import grid, point
 from sgdcheck.papers.score import score_measures as measures
 from sgdcheck.papers.score.theorems import CORRECTION
 from sgdtheory.gaussian import gaussian_mean
 from sgdtheory.notation import define
+from sgdtheory.proofs import unproved
 from sgdtheory.provers.gaussian import by_gaussian_moments
 from sgdtheory.statements import Equal
 from sgdtheory.symbols import integers, reals
@@ -27,7 +28,7 @@ def corrected(score: sp.Expr, error: sp.Expr = U, drawn: sp.Expr = V) -> sp.Expr
 
 logistic_score = (1 / (1 + sp.exp(-theta * z)) - y) * z
 logistic_mean = gaussian_mean(corrected(logistic_score), (U, 0, omega**2), (V, 0, omega**2))
-LOGISTIC_POINTS = grid(theta=[1, 2], z=["0.5"], y=[0], omega=[1])
+LOGISTIC_POINTS = grid(point(theta=2, omega=1), point(theta=1, omega="0.5"), z=["0.5"], y=[0])
 
 logistic = Claim(
     "score.control.logistic",
@@ -57,7 +58,9 @@ logistic_bias = Claim(
         * sp.Sum(pole(k) ** 2 / distance * sp.exp(-distance / (2 * omega**2)), (k, 0, sp.oo)),
     ),
     given=[theta > 0, omega > 0],
-    proof=Cited("The residue theorem, on each circle about z", "Ahlfors, Complex Analysis (1979)"),
+    proof=unproved(
+        "a proof would need the residues inside each circle about z, summed under the mean"
+    ),
     measure=measures.logistic_mean,
     at=LOGISTIC_POINTS,
     source=PLACE,

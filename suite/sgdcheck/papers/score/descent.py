@@ -22,6 +22,7 @@ steps = sp.Sum(step_size(t), (t, 1, T))
 squared_steps = sp.Sum(step_size(t) ** 2, (t, 1, T))
 
 next_distance = Mean(Norm(e - eta * G) ** 2)
+noise_variance = Mean(Norm(G - g) ** 2)
 next_gap = named(r"\mathbb E_t f_{t+1}", sp.Symbol("f_next", real=True))
 average_gap = named(r"\mathbb E F(\tilde\theta_T) - F^*", sp.Symbol("f_average", real=True))
 weighted_gaps = sp.Sum(step_size(t) * f(t), (t, 1, T))

@@ -43,6 +43,12 @@ def one_step(**at: Any) -> Terms:
     }
 
 
+def noise_at_point(**at: Any) -> Terms:
+    problem = _problem(at)
+    error, gradient, _ = problem.here()
+    return {descent.e: error, descent.g: gradient, descent.noise_variance: problem.noise_variance()}
+
+
 def whole_run(**at: Any) -> Terms:
     return _terms_of_runs(at, (at["T"],))[0]
 
@@ -129,6 +135,18 @@ def mean_squares(**at: Any) -> Terms:
     values = _mean_squares(_scalar_regression(at, at["x"]), horizons)
     method = "exact moments of a corrected regression"
     return {descent.u(x): computed(values[horizons.index(n)], method) for x, n in times.items()}
+
+
+def noise_exponent(**at: Any) -> Estimate:
+    """Of E‖ξ_t‖² in the regression: what a step adds to the mean square, over the step squared."""
+    horizons = tuple(2**power for power in range(3, 13))
+    pairs = tuple(horizon + later for horizon in horizons for later in (0, 1))
+    now, after = np.reshape(_mean_squares(_scalar_regression(at, at["x"]), pairs), (-1, 2)).T
+    sizes = float(at["c"]) * (np.array(horizons) + float(at["gamma"])) ** -float(at["alpha"])
+    added = after - (1 - sizes * float(at["mu"])) ** 2 * now
+    return sgdnumerics.extrapolation.growth_exponent(
+        horizons, list(added / sizes**2), list(1e-13 * now / sizes**2)
+    )
 
 
 def mean_square_exponent(**at: Any) -> Estimate:

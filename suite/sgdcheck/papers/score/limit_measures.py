@@ -1,6 +1,5 @@
 """The limit laws on linear models, whose exact moments allow the three links."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import sympy as sp
 
 import sgdnumerics
 from sgdcheck.papers.score import linearisation
-from sgdcheck.papers.score.descent_measures import mean_square_exponent, mean_squares
+from sgdcheck.papers.score.descent_measures import mean_squares
 from sgdcheck.papers.score.objectives import computed
 from sgdcheck.papers.score.weight_measures import At
 from sgdcheck.plots import Panel, Series
@@ -43,12 +42,6 @@ def last_iterate(seed: int, effort: float, **at: Any) -> Estimate:
 
 def average(seed: int, effort: float, **at: Any) -> Estimate:
     return sgdnumerics.links.average_covariance(model_at(at), seed, effort, normal=True)
-
-
-def noise_exponent(**at: Any) -> Estimate:
-    """Of σ² + ρL²u_t, which is that of its larger term."""
-    found = mean_square_exponent(**at)
-    return replace(found, value=max(found.value, 0), trace=())
 
 
 def approach_panels(iterate: Any) -> list[Panel]:

@@ -4,7 +4,7 @@ import sympy as sp
 
 from sgdcheck.claims import Claim, Inferred, Stated
 from sgdcheck.grids import grid, point
-from sgdcheck.papers.score import theorems
+from sgdcheck.papers.score import noise, theorems
 from sgdcheck.papers.score.descent import (
     NOISE,
     SHORT_STEPS,
@@ -63,6 +63,7 @@ expanded_step = Claim(
     says=AtMost(next_gap, gap - eta * (1 - L * (1 + rho) * eta / 2) * Norm(g) ** 2 + noise_cost),
     given=[*SMOOTH, *NOISE],
     proof=by_gram,
+    rests_on=[noise.second_moment],
     measure=one_step,
     at=ONE_STEP,
     source=Stated(PLACE, "eq:kernel_l2+3"),

@@ -87,6 +87,11 @@ class Problem:
     def value_after(self, eta: Fraction) -> Estimate:
         return self._mean_after(eta, lambda place: self.at(self.function, place))
 
+    def noise_variance(self) -> Estimate:
+        """E‖G − ∇F‖², as the spread of a step of length 1."""
+        centre = (self.start - self.here()[1].value).reshape(2, 1, 1, 1)
+        return self._mean_after(Fraction(1), lambda place: ((place - centre) ** 2).sum(axis=0))
+
     def _mean_after(self, eta: Fraction, read: Callable[[np.ndarray], np.ndarray]) -> Estimate:
         """The mean after one step, with the change between two rules as its error."""
         means = []

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import sympy as sp
 
 import sgdnumerics
@@ -32,7 +31,7 @@ THEOREM = REGRESSION
 PLACE = "Moment bounds for nonlinear-feature regression"
 
 Z, U, V, epsilon, m, s, omega, y, r = reals("Z U V epsilon m s omega y r")
-psi, e, b, truth = vectors("psi e b theta^*")
+psi, e, b, theta, truth = vectors("psi e b theta theta^*")
 (A,) = random_matrices("A")
 
 STAND_IN = Setting("H and S are those of the stand-in")
@@ -68,29 +67,24 @@ conditional_mean = Claim(
 
 coefficients = sp.ImmutableMatrix(reals("theta_1 theta_2 theta_3"))
 response = named("Y", features(Z).dot(coefficients) + epsilon)
-cross = s**2 * (1 - 49 * s**2 / 100) * sp.exp(-49 * s**2 / 200)
-normal_hessian = sp.ImmutableMatrix(
-    [
-        [(1 - sp.exp(-2 * s**2)) / 2, 0, 0],
-        [0, (1 + sp.exp(-49 * s**2 / 50)) / 2, cross],
-        [0, cross, 3 * s**4],
-    ]
-)
 RESPONSE_NOISE = (epsilon, 0, stand_in.RESPONSE_SD**2)
 
 mean = Claim(
-    "score.reg-mean.normal",
-    "For a normal latent law, the mean of [A | b] is [H | Hθ*]",
-    says=Equal(
-        gaussian_mean(score_parts(Z, response), (Z, 0, s**2), *NOISES, RESPONSE_NOISE),
-        normal_hessian.row_join(normal_hessian * coefficients),
+    "score.reg-mean.score",
+    "So for any latent law EA = H and Eb = Hθ*: at every θ the mean score is H(θ − θ*)",
+    says=Equal(MatrixMean(A * theta - b), H * (theta - truth)),
+    given=[Setting("H = E ψψᵀ, and Y = ψᵀθ* + ε, where ε has the mean 0 given Z")],
+    proof=Cited("The tower property", "Billingsley, Probability and Measure (1995)"),
+    rests_on=[conditional_mean],
+    measure=lambda law, **at: {
+        MatrixMean(A * theta - b): measures.mean_score(law, at["theta"], at["theta^*"]),
+        H: measures.hessian(law),
+    },
+    at=grid(
+        point(law="stand-in", theta=[0, 0, 0]),
+        point(law="mixture", theta=[2, "0.3", -1]),
+        **{"theta^*": [[1, "-0.5", "0.25"]]},
     ),
-    proof=by_gaussian_moments,
-    measure=lambda s, omega, theta_1, theta_2, theta_3: measures.over_scores(
-        stand_in.normal_latent(s, omega, theta=[theta_1, theta_2, theta_3]),
-        lambda A, b: np.dstack([A, b]),
-    ),
-    at=grid(point(theta_1=1, theta_2="-0.5", theta_3="0.25"), s=["0.85", "1.5"], omega=["0.6"]),
     source=Stated(PLACE),
 )
 
@@ -135,7 +129,7 @@ definite = Claim(
 
 objective = Claim(
     "score.reg-pd.objective",
-    "The loss exceeds its minimum by a quadratic form in e = θ − θ*",
+    "F, half the mean square of the fit's error ψᵀθ − ψᵀθ*, is a quadratic form in e = θ − θ*",
     says=Equal(Mean(Inner(psi, e) ** 2) / 2, Inner(e, H * e) / 2),
     given=[relation(MatrixMean(psi * psi.T), "==", H), Fixed(e)],
     proof=by_matrix_algebra,
@@ -244,7 +238,7 @@ gain = Claim(
     proof=by_stand_in,
     measure=lambda: {H: measures.hessian()},
     at=[{}],
-    source=Stated(PLACE),
+    source=Guessed(PLACE),
 )
 
 rate = Claim(
@@ -257,7 +251,13 @@ rate = Claim(
         *(mu > sp.Rational("0.3821"), L > 0, rho >= 0, gamma > -1),
     ],
     proof=by_comparison,
-    rests_on=[strongly_convex.recursion.where({alpha: 1, c: GAIN}), relative_variance, gain],
+    rests_on=[
+        strongly_convex.recursion.where({alpha: 1, c: GAIN}),
+        mean,
+        relative_variance,
+        curvature_above,
+        gain,
+    ],
     measure=measures.mse_exponent,
     at=[point(mu="0.38212", gamma=stand_in.OFFSET)],
     source=Stated(PLACE),

@@ -1,7 +1,7 @@
 """Measurements of the regression, by quadrature and by exact recursions."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -59,6 +59,11 @@ def over_scores(
     return sgdnumerics.regression.expectation(model, moment, **options)
 
 
+def mean_score(law: str, theta: list[Fraction], truth: list[Fraction]) -> Estimate:
+    model = stand_in.model(theta=truth, latent=LAWS[law])
+    return over_scores(model, lambda A, b: A @ np.array(theta, dtype=float) - b)
+
+
 def score_size(m: Fraction, s: Fraction, omega: Fraction, r: int) -> Estimate:
     return over_scores(
         stand_in.normal_latent(s, omega, m),
@@ -111,13 +116,25 @@ def mse_exponent() -> Estimate:
     return sgdnumerics.extrapolation.growth_exponent(horizons[1:], mse[1:])
 
 
-def scalar_recursion(constants: Iterable[str], steps: int) -> Estimate:
-    """The one-step bound on the mean squared error, iterated from θ₁ = 0."""
-    mu, L, rho, variance = map(float, constants)
-    bound = float(sum(each**2 for each in stand_in.TRUTH))
-    for eta in float(stand_in.GAIN) / (np.arange(1, steps) + stand_in.OFFSET):
-        bound += eta**2 * (variance + (1 + rho) * L**2 * bound) - 2 * mu * eta * bound
-    return Estimate(bound, 1e-15 * steps * bound, "the recursion, in floating point")
+def _bound_constants() -> list[Estimate]:
+    """μ, L, E‖A − H‖² and E‖Aθ* − b‖² of the stand-in."""
+    ends = [derived(lambda H, end=end: np.linalg.eigvalsh(H)[end], hessian()) for end in (0, -1)]
+    return [*ends, design_spread("stand-in"), noise_variance("stand-in")]
+
+
+def scalar_recursion(steps: int) -> Estimate:
+    """The one-step bound on the mean squared error, from θ₁ = 0 and with measured constants."""
+
+    def iterated(mu: float, L: float, spread: float, additive: float) -> float:
+        bound, rho = float(sum(each**2 for each in stand_in.TRUTH)), 2 * spread / mu**2
+        for eta in float(stand_in.GAIN) / (np.arange(1, steps) + stand_in.OFFSET):
+            bound += eta**2 * (2 * additive + (1 + rho) * L**2 * bound) - 2 * mu * eta * bound
+        return bound
+
+    mu, *others = _bound_constants()
+    value = iterated(mu.value, *(each.value for each in others))
+    highest = iterated(mu.value - mu.error, *(each.value + each.error for each in others))
+    return Estimate(value, highest - value, "the recursion, with its constants by quadrature")
 
 
 def _trace_derivative(H: np.ndarray, S: np.ndarray, gain: float, order: int) -> float:

@@ -8,8 +8,8 @@ import sympy as sp
 import sgdnumerics
 from sgdcheck.claims import Added, Claim, Role
 from sgdcheck.grids import grid, point
+from sgdcheck.papers.score import covariances_sharper, score_measures, stand_in
 from sgdcheck.papers.score import regression_measures as measures
-from sgdcheck.papers.score import score_measures, stand_in
 from sgdcheck.papers.score.notation import HALF, H, L, S, c, mu, rho, t
 from sgdcheck.papers.score.regression import STAND_IN, U, V, Z, by_stand_in, features, omega
 from sgdcheck.papers.score.stand_in import GAIN, LATENT_SD, MEASUREMENT_SD, OFFSET, TRUTH, z
@@ -110,7 +110,7 @@ vacuous = Claim(
     "The appendix's scalar recursion for the MSE of the stand-in, run from θ₁ = 0",
     says=Above(scalar_bound, 11 * 10**36),
     proof=by_exact_values(dict, "Run the recursion."),
-    measure=lambda: measures.scalar_recursion(CONSTANTS.values(), HORIZON),
+    measure=lambda: measures.scalar_recursion(HORIZON),
     source=PLACE,
     finding="The rate is right but the bound is vacuous. In the stand-in the appendix's ρ is 543, "
     "and its recursion bounds the MSE after 10,000 steps by about 1e37, where the truth is 3.9e-4.",
@@ -126,6 +126,7 @@ slope = Claim(
     says=Equal(sp.Derivative(direction, c), 2 * c * variance * (c * h - 1) / (2 * c * h - 1) ** 2),
     given=STABLE,
     proof=by_inequalities,
+    rests_on=[covariances_sharper.last_entries],
     measure=lambda c, h, s: measures.variance_derivative(c, h, s, 1),
     at=DIRECTIONS,
     source=PLACE,

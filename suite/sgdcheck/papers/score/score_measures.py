@@ -176,6 +176,7 @@ def bracket_power(a: Number, sd: Number, omega: Number, power: Number) -> Estima
     return over_sum(lambda q: (growth(a, q) + offset) ** float(power), sd, omega)
 
 
+@cache
 def logistic_mean(theta: Number, z: Number, y: Number, omega: Number) -> Estimate:
     """The mean corrected logistic score, on circles that pass between its poles."""
     slope, centre, spread = float(theta), float(z), float(omega)

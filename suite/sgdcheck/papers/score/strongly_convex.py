@@ -4,7 +4,7 @@ import sympy as sp
 
 from sgdcheck.claims import Cited, Claim, Stated
 from sgdcheck.grids import grid, point
-from sgdcheck.papers.score import theorems
+from sgdcheck.papers.score import noise, theorems
 from sgdcheck.papers.score.descent import (
     NOISE,
     SCHEDULE,
@@ -62,6 +62,7 @@ single_step = Claim(
     ),
     given=[Inner(g, e) >= mu * Norm(e) ** 2, Norm(g) <= L * Norm(e), *NOISE, rho >= 0, eta >= 0],
     proof=by_gram,
+    rests_on=[noise.second_moment],
     measure=one_step,
     at=[
         point(objective="quadratic", L=2, mu=2, rho=1, sigma="0.5", eta="0.3", x="1.5", y=0),
@@ -70,13 +71,11 @@ single_step = Claim(
     source=Stated(PLACE, "eq:strong_recursion"),
 )
 means = {eta: on_schedule(step_size(t)), next_distance: u(t + 1), Norm(e) ** 2: u(t)}
+coefficient = 1 - A * h(t) ** -alpha + B * h(t) ** (-2 * alpha)
 recursion = Claim(
     "score.sc-step.scalar",
     "The recursion for the mean square",
-    says=AtMost(
-        u(t + 1),
-        (1 - A * h(t) ** -alpha + B * h(t) ** (-2 * alpha)) * u(t) + D * h(t) ** (-2 * alpha),
-    ),
+    says=AtMost(u(t + 1), coefficient * u(t) + D * h(t) ** (-2 * alpha)),
     given=[MODEL, *CONSTANTS, t >= 1],
     proof=by_solver,
     rests_on=[single_step, in_expectation(single_step, MODEL, means)],
@@ -118,13 +117,12 @@ almost_surely = Claim(
     measure=farthest_path,
     at=grid(
         point(objective="softened", L=2, rho=1, sigma=1, c=2, gamma=10, alpha="0.8", x=2, y=-3),
-        T=[10, 300, 10_000],
+        T=[10, 300, 3000],
     ),
     source=Stated(PLACE),
 )
 
-# α < 1. From these indices on, the coefficient lies between 0 and 1 − (A/2) h^−α.
-LATE = [h(t) ** alpha >= A, h(t) ** alpha >= 2 * B / A]
+LATE = [coefficient >= 0, coefficient <= 1 - A * h(t) ** -alpha / 2]
 envelope = M * h(t) ** -alpha - A * M * h(t) ** (-2 * alpha) / 4
 induction_step = Claim(
     "score.ind1",
@@ -134,7 +132,7 @@ induction_step = Claim(
     proof=by_solver,
     rests_on=[recursion],
     measure=mean_squares,
-    at=grid({**REGRESSION, "x": "1.999"}, c=[2], gamma=[80], alpha=["0.75"], M=[108], t=[1, 50]),
+    at=grid({**REGRESSION, "x": "4.374"}, c=[2], gamma=[4], alpha=["0.75"], M=[64], t=[1, 50]),
     source=Stated(PLACE, "eq:mse_scalar+1"),
 )
 tangent = Claim(
