@@ -35,6 +35,13 @@ class Binder:
             return self._between(low, high, "<")
         return [sp.And(*self._between(low, high, "<")) | sp.And(*self._between(high, low, "<"))]
 
+    def emptiness(self) -> sp.Basic:
+        """The condition under which the variable takes no value."""
+        if self.operator in (sp.Limit, sp.Derivative) or any(e.is_infinite for e in self.ends):
+            return sp.false
+        low, high = self.ends
+        return relation(high, "==" if self.operator is sp.Integral else "<", low)
+
     def approach(self, parameters: Iterable[sp.Symbol] = ()) -> list[sp.Basic]:
         """Conditions that a limit's variable meets in the end, for any values of the parameters."""
         if self.operator is not sp.Limit:

@@ -5,7 +5,7 @@ import sympy as sp
 PERIODS = 5
 LARGEST_DEGREE = 12
 
-_KINKS = (sp.log, sp.Abs, sp.sign)
+_KINKS = (sp.log, sp.Abs, sp.sign, sp.acot)
 
 
 def critical_factors(formula: sp.Expr, variable: sp.Symbol) -> list[sp.Expr]:

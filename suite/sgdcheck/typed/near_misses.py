@@ -19,13 +19,16 @@ _SATURATING = (sp.tanh, sp.coth, sp.erf)
 def is_deceptive(goal: Goal, point: Point) -> bool:
     sides = sp.Tuple(goal.statement.quantity, goal.statement.claimed)
     operators = sides.atoms(*OPERATORS)
-    numbers = sp.Tuple(*(operators or sides), *goal.given).atoms(sp.Rational)
     return (
-        any(max(abs(r.p), r.q) > LARGEST_PLAIN_CONSTANT for r in numbers)
+        has_large_constant(sp.Tuple(*(operators or sides), *goal.given))
         or any(node.has(sp.floor, sp.ceiling) for node in operators)
         or any(map(_falls_fast, sides.atoms(sp.Sum)))
         or any(_is_faint(part, at) for part, at in _hiding_places(sides, point))
     )
+
+
+def has_large_constant(formula: sp.Basic) -> bool:
+    return any(max(abs(r.p), r.q) > LARGEST_PLAIN_CONSTANT for r in formula.atoms(sp.Rational))
 
 
 def _falls_fast(series: sp.Sum) -> bool:

@@ -6,11 +6,12 @@ from typing import TypeAlias
 from sgdcheck.errors import BadInput
 from sgdcheck.typed.findings import Finding, disproved, in_words
 from sgdcheck.typed.survey import Survey, survey
-from sgdcheck.verdicts import Numerical
+from sgdcheck.verdicts import Numerical, Symbolic
 from sgdtheory.parsing import TypedClaim, parse_claim
 from sgdtheory.parsing.existence import cancelled_parts_exist, undefined_point
 from sgdtheory.proofs import Disproof, Outcome, Proof
 from sgdtheory.provers.automatic import by_any_method
+from sgdtheory.provers.extremes import extremes
 from sgdtheory.region import Region
 from sgdtheory.statements import Equal
 from sgdtheory.symbols import Point
@@ -50,12 +51,18 @@ def prove(text: str, assume: Sequence[str]) -> Finding:
 
 
 def measure(text: str, assume: Sequence[str]) -> Finding | Survey:
-    """A thorough hunt, and then the numerical evidence."""
+    """A thorough hunt, the expansions at the ends of the ranges, and then the numerical evidence."""
     claim = parse_claim(text, assume)
     is_identity = isinstance(claim.goal.statement, Equal)
     if refutation := hunt(text, assume, IDENTITY_EFFORT if is_identity else DEEP_EFFORT):
         return refutation
-    found = survey(claim.goal)
+    ends = []
+    for end in () if is_identity else extremes(claim.goal):
+        if end.holds is False:
+            step = f"The asymptotic expansions of the two sides show that it fails {end}."
+            return Finding(Symbolic.DISPROOF, f" {end}", (step,))
+        ends.append(end)
+    found = survey(claim.goal, ends)
     if found.numerical is Numerical.AGREES:
         existence = cancelled_parts_exist(claim, by_any_method)
         if not isinstance(existence, Proof):

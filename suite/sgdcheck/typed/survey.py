@@ -1,6 +1,6 @@
 """The numerical evidence on a typed claim that no prover settled."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,19 +10,21 @@ from mpmath import mp
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 import sgdnumerics
+from sgdcheck.typed.blind_spots import blind_spots
 from sgdcheck.typed.near_misses import is_deceptive
 from sgdcheck.verdicts import Numerical
 from sgdnumerics.estimates import Estimate, NotMeasurable
 from sgdtheory import balls
 from sgdtheory.notation import substitute
 from sgdtheory.proofs import Goal, NoMethod
+from sgdtheory.provers.extremes import Extreme
 from sgdtheory.region import holds_at
 from sgdtheory.statements import Comparison
 from sgdtheory.symbols import Point
 from sgdtheory.text import to_text
 from sgdtheory.witnesses import admissible_points, special_points
 from sgdtheory.witnesses.points import Space, distinct
-from sgdtheory.witnesses.suspects import along_axes, is_erratic
+from sgdtheory.witnesses.suspects import along_axes
 
 DIGITS = 18
 LIMIT_DIGITS = 8
@@ -41,16 +43,12 @@ def witness_text(point: Point | None) -> dict[str, str] | None:
     return {str(name): to_text(value) for name, value in point.items()} if point else None
 
 
-def survey(goal: Goal) -> Survey:
+def survey(goal: Goal, ends: Sequence[Extreme] = ()) -> Survey:
     """Agreement needs every plain point, edge and far value; one clear disagreement is enough."""
     statement = goal.statement
     assert isinstance(statement, Comparison)
     points = list(islice(distinct(_points(goal)), MOST_SPECIAL_POINTS + 40))
     doubt = None if points else "no point was found that meets the assumptions"
-    sides = sp.Tuple(statement.quantity, statement.claimed)
-    jumps = sides.has(sp.floor, sp.ceiling) or statement.relation != "=="
-    if sides.free_symbols and jumps and is_erratic(sides):
-        doubt = "the claim could fail between the points that were measured"
     for point in points:
         place = ", ".join(f"{name} = {value}" for name, value in point.items())
         place = f" at {place}" if place else ""
@@ -59,7 +57,7 @@ def survey(goal: Goal) -> Survey:
             return Survey(numerical, f"{detail}{place}", witness_text(point))
         if numerical is Numerical.INCONCLUSIVE:
             doubt = doubt or f"{detail}{place}"
-    if doubt:
+    if doubt := doubt or next(blind_spots(goal, points, ends), None):
         return Survey(Numerical.INCONCLUSIVE, doubt)
     if not points[0]:
         return Survey(Numerical.AGREES, f"no proof, but {detail}")

@@ -213,7 +213,8 @@ def _derivative(node: sp.Derivative, scope: Scope) -> Number:
         return UNKNOWN
     if function.has(sp.Integral, sp.oo, sp.Piecewise, sp.floor, sp.ceiling, sp.Min, sp.Max):
         raise NoMethod("the function is not known to be smooth")
-    if any(not sign_of(scope.value(kink.args[0])) for kink in function.atoms(sp.Abs, sp.sign)):
+    kinks = function.atoms(sp.Abs, sp.sign, sp.acot)
+    if any(not sign_of(scope.value(kink.args[0])) for kink in kinks):
         return UNKNOWN
     formula = _differentiated(function, node.variable_count)
     if formula.has(sp.Derivative):

@@ -9,6 +9,7 @@ from sgdtheory.domains import domain
 from sgdtheory.proofs import NoMethod
 
 MAX_ORDER = 8
+JUMPS = (sp.floor, sp.ceiling, sp.sign, sp.acot)
 
 _ANALYTIC_WHERE_DEFINED = (
     *(sp.Add, sp.Mul, sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinh),
@@ -31,6 +32,12 @@ def continuity(function: sp.Expr, x: sp.Symbol) -> list[sp.Basic]:
 def analyticity(function: sp.Expr, x: sp.Symbol) -> list[sp.Basic]:
     """Conditions that make the function analytic in x, with the derivatives that SymPy writes."""
     return [*domain(function), *_beyond_domain(function, x, analytic=True)]
+
+
+def jumps_over_a_pole(function: sp.Expr, x: sp.Symbol) -> bool:
+    """Whether a jump helps to keep the function defined, so that it may still be unbounded."""
+    jumps = (node for node in function.atoms(*JUMPS, sp.Piecewise) if node.has(x))
+    return bool(sp.Tuple(*domain(function)).has(*jumps))
 
 
 def _beyond_domain(node: sp.Basic, x: sp.Symbol, analytic: bool) -> Iterator[sp.Basic]:

@@ -7,7 +7,6 @@ from functools import partial
 
 import sympy as sp
 
-from sgdtheory.conditions import relation
 from sgdtheory.domains import domain
 from sgdtheory.integrals.algebra import is_identity, summands, tidy, with_signs, without_kinks
 from sgdtheory.integrals.antiderivatives import (
@@ -23,6 +22,7 @@ from sgdtheory.integrals.pieces import break_point, check_defined, check_integra
 from sgdtheory.integrals.problems import NoValue, Problem, Solution, Split, sign_on
 from sgdtheory.integrals.substitutions import Change, changes, half_angle, sine_squared
 from sgdtheory.notation import Largest, substitute
+from sgdtheory.operators import opened
 from sgdtheory.proofs import NoMethod, Step
 from sgdtheory.region import Region
 from sgdtheory.statements import Equal
@@ -51,21 +51,21 @@ def evaluate(expression: sp.Expr, region: Region) -> Solution:
 
 
 def _under_sum(node: sp.Sum | Largest, region: Region) -> Solution:
-    variables = [index for index, *_ in node.limits]
-    ranges = [
-        relation(index, operator, end)
-        for index, *ends in node.limits
-        for operator, end in zip((">=", "<="), ends, strict=True)
-        if not end.is_infinite
-    ]
-    if any(condition.has(*variables) for condition in region.given):
+    binder, body = opened(node)
+    if any(condition.has(binder.variable) for condition in region.given):
         raise NoMethod("an index of summation is also a parameter")
+    if region.implies(binder.emptiness()):
+        return Solution(binder.around(sp.S.Zero))
     try:
-        with _uniformly_in(*variables):
-            term = evaluate(node.function, region.where(*ranges))
+        with _uniformly_in(binder.variable):
+            term = evaluate(body, region.where(*binder.interior()))
     except NoValue:
         raise NoMethod("a term has no value, if the sum has any terms") from None
-    return Solution(node.func(term.value, *node.limits), term.steps)
+    except Split as split:  # Its alternatives cover only the parameters at which there are terms.
+        if region.where(binder.emptiness()).implies(sp.false):
+            raise
+        raise Split([*split.alternatives, [binder.emptiness()]]) from None
+    return Solution(binder.around(term.value), term.steps)
 
 
 @contextmanager

@@ -158,10 +158,18 @@ def _within(node: sp.Expr, region: Region) -> Iterator[list[Case]]:
             continue
         if binder.operator is not sp.Limit and any(case.value is None for case in cases):
             continue
-        yield [
+        lifted = [
             Case(region.where(*more), None if c.value is None else binder.around(c.value), c.steps)
             for c, more in zip(cases, conditions, strict=True)
         ]
+        yield lifted + (_empty_range(binder, region) if any(conditions) else [])
+
+
+def _empty_range(binder: Binder, region: Region) -> list[Case]:
+    """Cases that were found inside a range cover only the parameters at which it has points."""
+    part = region.where(binder.emptiness())
+    steps = (Step("The range is empty, so the terms do not matter."),)
+    return [] if part.implies(sp.false) else [Case(part, binder.around(sp.S.One), steps)]
 
 
 def _inside(binder: Binder, node: sp.Expr, region: Region) -> Region:

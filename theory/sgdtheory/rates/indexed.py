@@ -5,6 +5,7 @@ from dataclasses import replace
 import sympy as sp
 
 from sgdtheory.balls import Undefined
+from sgdtheory.calculus.smoothness import jumps_over_a_pole
 from sgdtheory.conditions import relation
 from sgdtheory.notation import Recursion, substitute
 from sgdtheory.proofs import NoMethod
@@ -50,6 +51,8 @@ def _moving_ends(span: Range, regime: Regime) -> Expansion:
     onward = replace(span, last=sp.oo)
     if not onward.inside(regime.region).defines(span.body):
         raise NoMethod(f"{span.body} was not shown to be defined from {span.first} on")
+    if span.kind is sp.Integral and jumps_over_a_pole(span.body, span.index):
+        raise NoMethod(f"{span.body} was not shown to be integrable on bounded ranges")
     partial = _partial_product if span.kind is sp.Product else _partial_total
     return at_end(partial(onward, _along(span, regime)), span.last, regime)
 

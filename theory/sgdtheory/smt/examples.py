@@ -62,8 +62,10 @@ def simplest(point: Point, accepts: Callable[[Point], bool]) -> Point:
     return point
 
 
-def _height(value: sp.Expr) -> float:
-    return max(abs(value.p), value.q) + (value.q > 1) / 2 if value.is_Rational else float("inf")
+def _height(value: sp.Expr) -> Fraction | float:
+    return (
+        max(abs(value.p), value.q) + Fraction(value.q > 1, 2) if value.is_Rational else float("inf")
+    )
 
 
 def _plainer(value: sp.Expr) -> list[sp.Rational]:

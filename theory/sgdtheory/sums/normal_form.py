@@ -141,7 +141,11 @@ def _split_factor(
             fixed, moving = sp.expand(exponent).as_independent(index, as_Add=True)
             if fixed != 0 and region.implies(relation(base, "!=" if fixed.is_integer else ">")):
                 return [(base**moving, base**fixed)]
-            return None
+            # A base that may be 0 splits only between natural exponents.
+            shift, rest = sp.expand(exponent).as_coeff_Add()
+            natural = shift.is_Integer and shift > 0 and rest.is_integer
+            splits = natural and region.implies(relation(rest, ">="))
+            return [(base**rest, base**shift)] if splits else None
         if index in exponent.free_symbols:
             return None
     elif not isinstance(body, sp.log):

@@ -15,7 +15,7 @@ from sgdtheory.symbols import Point
 from sgdtheory.witnesses.points import PLAIN, Space, distinct, points_of
 
 _CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
-_KINKED = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.log)
+_KINKED = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.log, sp.acot)
 _POLES = (sp.gamma, sp.factorial, sp.harmonic, sp.zeta, sp.asin, sp.acos, sp.atanh, sp.acosh)
 
 

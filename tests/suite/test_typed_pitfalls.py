@@ -1,0 +1,77 @@
+"""Claims on which a plausible step of reasoning, or a measurement, goes wrong."""
+
+import pytest
+
+from sgdcheck.typed import stages
+from sgdcheck.typed.survey import survey
+from sgdtheory.parsing import parse_claim
+from sgdtheory.provers.extremes import extremes
+
+NATURAL = ["n integer", "n >= 0"]
+WHOLE = ["n integer", "n >= 1"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "symbol"),
+    [
+        ("Integral(Limit(atan(t*m), m, oo), (x, 0, t)) > 0", [], "t"),
+        ("Sum(Limit(atan((n-1)*t), t, oo), (k, 1, n)) + n > 0", NATURAL, "n"),
+        ("Sum(Integral(x, (x, 1, n)), (k, 1, n)) + n > 0", NATURAL, "n"),
+    ],
+)
+def test_cases_found_inside_a_range_leave_out_the_empty_range(claim, assume, symbol):
+    assert stages.prove(claim, assume).witness == {symbol: "0"}
+    assert stages.prove(claim.replace(">", ">="), assume).symbolic == "proof"
+
+
+def test_an_integrand_that_is_defined_everywhere_need_not_be_integrable():
+    claim = "Limit(Integral(exp(-x)/(x - 1 - sign(x-2)**2)**2, (x, 0, t))/t, t, oo) == 0"
+    assert stages.prove(claim, []).symbolic != "proof"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "doubt"),
+    [
+        ("log(log(log(x))) < 10", ["x > 100"], "could cross as x tends to oo"),
+        ("Derivative(acot(x - 7/3), x) == -1/(1 + (x - 7/3)**2)", [], "at x = 7/3"),
+        ("gamma(2 + x**2)/(exp(x) + x - 5)**2 >= 0", [], "where x + exp(x) - 5 is 0"),
+        ("zeta(2 + x**2)*(exp(x) + x - 5)**2 > 0", [], "where x + exp(x) - 5 is 0"),
+        ("Max(0, 1/9 - Abs(exp(x) + x - 45)) == 0", [], "where x + exp(x) - 45 is 0"),
+        ("Abs(m**3 + n**3 + k**3 - 33) > 0", ["m, n, k integers"], "33 is 0"),
+        ("Abs(m**2 - 61*n**2 - 1) >= Min(1, n**2)", ["m, n integers"], "number theory"),
+    ],
+)
+def test_a_false_claim_that_holds_wherever_it_is_measured_is_not_supported(claim, assume, doubt):
+    goal = parse_claim(claim, assume).goal
+    found = survey(goal, list(extremes(goal)))
+    assert found.numerical == "inconclusive"
+    assert doubt in found.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "ends"),
+    [
+        ("log(x) > x**(1/1000)", ["x > 10"], {"oo": False, "10": True}),
+        ("x**(1/1000) > -1/log(x)", ["0 < x < 1/10"], {"0": False, "1/10": True}),
+        ("Sum(1/(k*log(k)), (k, 2, n)) < 8", ["n integer", "n >= 2"], {"oo": False}),
+        ("log(log(x)) < 10", ["2 < x", "log(x) < 100"], {"2": True}),
+    ],
+)
+def test_the_ends_of_a_range_are_judged_by_expansion(claim, assume, ends):
+    assert {str(each.end): each.holds for each in extremes(parse_claim(claim, assume).goal)} == ends
+
+
+def test_a_claim_that_fails_beyond_every_point_tried_is_refuted():
+    found = stages.measure("log(x) > x**(1/1000)", ["x > 10"])
+    assert (found.symbolic, found.summary) == ("disproof", " as x tends to oo")
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("Sum(q**(2*(n-k)), (k, 1, n)) <= 1/(1 - q**2)", [*WHOLE, "-1 < q < 1"]),
+        ("(1 - b)*Sum(b**(n-k), (k, 1, n)) == 1 - b**n", [*WHOLE, "0 <= b < 1"]),
+    ],
+)
+def test_lemmas_from_optimisation_are_proved(claim, assume):
+    assert stages.prove(claim, assume).symbolic == "proof"
