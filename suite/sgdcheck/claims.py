@@ -168,6 +168,12 @@ class Instance:
         general = self.lemma.fact
         return None if general is None else general.instance(self.point)
 
+    @property
+    def given(self) -> Sequence[sp.Basic]:
+        """The lemma's hypotheses, with the replacements made."""
+        fact = self.fact
+        return self.lemma.given if fact is None else fact.given
+
 
 @dataclass(frozen=True, eq=False)
 class Theorem:

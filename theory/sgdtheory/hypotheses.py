@@ -62,6 +62,10 @@ class Holds(Setting):
         return getattr(statements, self.args[0].name)(*self.args[1:])
 
     @property
+    def bound_symbols(self) -> tuple[sp.Symbol]:
+        return (self.statement.index,)
+
+    @property
     def free_symbols(self) -> set[sp.Basic]:
         return self.statement.free_symbols
 

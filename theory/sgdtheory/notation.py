@@ -66,6 +66,18 @@ def substitute(expression: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basi
     return apart.xreplace(derivatives | point)
 
 
+def with_fresh_variables(node: sp.Basic) -> sp.Basic:
+    """The same sum, integral or the like, over variables that occur nowhere else."""
+    fresh = {name: sp.Dummy(name.name, **name.assumptions0) for name in node.bound_symbols}
+    return _rename_bound(node, fresh)
+
+
+def bound_in(expression: sp.Basic) -> set[sp.Basic]:
+    """The variables of all the sums, integrals and means over a law in the expression."""
+    nodes = (each for each in sp.preorder_traversal(expression) if isinstance(each, sp.Expr))
+    return {name for node in nodes for name in getattr(node, "bound_symbols", ())}
+
+
 def _derivative_at(node: sp.Derivative, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
     """Its variables take their values only after the differentiation."""
     incoming = {

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import sympy as sp
 
-from sgdtheory.notation import substitute
+from sgdtheory.specialising import special_case
 from sgdtheory.statements import Statement
 from sgdtheory.symbols import Point
 
@@ -33,14 +33,7 @@ class Goal:
 
     def instance(self, point: Point) -> "Goal":
         """The special case in which symbols are replaced by expressions."""
-        values = {old: sp.sympify(new, strict=True) for old, new in point.items()}
-        for old, new in values.items():
-            if old.is_integer and not new.is_integer:
-                raise ValueError(f"{old} is an integer, and {new} may not be")
-        return Goal(
-            self.statement.map(lambda side: substitute(side, values)),
-            tuple(substitute(condition, values) for condition in self.given),
-        )
+        return Goal(*special_case(self.statement, self.given, point))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from sgdcheck.evidence.points import exact_point, spelled
 from sgdcheck.results import DerivationStep, Formula, Need, SymbolicEvidence
 from sgdcheck.verdicts import Symbolic
 from sgdtheory import statements as says
+from sgdtheory.contradictions import are_contradictory
 from sgdtheory.hypotheses import Setting
 from sgdtheory.latex import to_latex
 from sgdtheory.mutants import Edit, mutants
@@ -41,7 +42,7 @@ def edits_of(claim: Claim) -> list[Edit]:
 
 
 def prove(claim: Claim) -> SymbolicEvidence:
-    if Region(claim.given).is_empty():
+    if are_contradictory(claim.given):
         return SymbolicEvidence(
             outcome=Symbolic.ERROR, reason="the hypotheses contradict each other"
         )

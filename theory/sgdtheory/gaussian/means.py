@@ -59,6 +59,9 @@ class GaussianMatrixMean(OverGaussians, InertMatrix):
 
 def gaussian_mean(body: sp.Expr, *laws: tuple[sp.Symbol, Any, Any]) -> OverGaussians:
     """``gaussian_mean(cos(u), (u, 0, sigma**2))``; the body may be a matrix."""
+    variables = [law[0] for law in laws]
+    if len(set(variables)) < len(variables) or any(each.is_integer for each in variables):
+        raise ValueError("each Gaussian variable needs a real symbol of its own")
     kind = GaussianMatrixMean if body.is_Matrix else GaussianMean
     return kind(sp.sympify(body, strict=True), *(sp.Tuple(*law) for law in laws))
 

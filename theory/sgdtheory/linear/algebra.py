@@ -20,7 +20,7 @@ from sgdtheory.linear.notation import (
     random_parts,
 )
 from sgdtheory.linear.words import Eigenvalue, Polynomial, Word, added, monomial, scaled
-from sgdtheory.notation import Inner, Mean, Norm, substitute
+from sgdtheory.notation import Inner, Mean, Norm, substitute, with_fresh_variables
 from sgdtheory.proofs import NoMethod
 from sgdtheory.region import Region
 
@@ -272,8 +272,7 @@ class Algebra:
         if isinstance(node, Mean):
             return self._scalar_mean(self.scalar(node.args[0]))
         if isinstance(node, sp.Sum):
-            fresh = {name: sp.Dummy(name.name, integer=True) for name in node.variables}
-            renamed = node.xreplace(fresh) if not node.free_symbols & set(fresh) else node
+            renamed = with_fresh_variables(node)
             return sp.Sum(self.scalar(renamed.function), *renamed.limits)
         if hasattr(node, "bound_symbols") or any(map(is_matrix, node.args)):
             return node

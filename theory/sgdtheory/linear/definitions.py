@@ -17,6 +17,7 @@ from sgdtheory.linear.words import Indicator, Polynomial
 from sgdtheory.notation import substitute, unfold
 from sgdtheory.proofs import Goal
 from sgdtheory.region import Region
+from sgdtheory.smt.instances import at_value
 from sgdtheory.statements import Equal
 
 SHAPES = (Symmetric, PositiveSemidefinite, PositiveDefinite)
@@ -52,11 +53,12 @@ class Definition:
         conditions = [self.scope]
         for shape, index in zip(shapes, indices, strict=True):
             unknown = set(self.source.variables) & shape.free_symbols - set(values)
-            if len(unknown) == 1 and shape.coeff(name := unknown.pop()) == 1:
+            if len(unknown) == 1 and not (shape - (name := unknown.pop())).has(name):
                 values[name] = index - (shape - name).xreplace(values)
             else:
                 conditions.append(relation(shape, "==", index))
-        if len(values) < len(self.source.variables):
+        whole = all(value.is_integer for name, value in values.items() if name.is_integer)
+        if len(values) < len(self.source.variables) or not whole:
             return None
         return sp.And(*conditions).xreplace(values), substitute(self.value, values)
 
@@ -99,10 +101,7 @@ def _equations(condition: sp.Basic) -> Iterator[Equation]:
     elif isinstance(condition, ForAll):
         variable = condition.args[0]
         fresh = sp.Dummy(variable.name, **variable.assumptions0)
-        scope, body = (
-            map_sides(part, lambda side: substitute(side, {variable: fresh}))
-            for part in condition.args[1:]
-        )
+        scope, body = (at_value(part, variable, fresh) for part in condition.args[1:])
         for part in conjuncts([body]):
             for each in _equations(part):
                 yield Equation(each.left, each.right, (fresh, *each.variables), scope & each.scope)
@@ -116,7 +115,7 @@ def _lemma_equations(lemma: Goal, region: Region) -> Iterator[Equation]:
     indices = sp.Tuple(*with_slots(statement.quantity)[1]).free_symbols
     scope = [each for each in lemma.given if each.free_symbols & indices]
     if all(region.implies(each) for each in lemma.given if each not in scope):
-        fresh = {name: sp.Dummy(name.name, integer=True) for name in sorted(indices, key=str)}
+        fresh = {x: sp.Dummy(x.name, **x.assumptions0) for x in sorted(indices, key=str)}
         statement = statement.map(lambda side: substitute(side, fresh))
         inside = sp.And(*(substitute(unfold(each), fresh) for each in scope))
         yield Equation(statement.quantity, statement.claimed, tuple(fresh.values()), inside, True)

@@ -8,12 +8,18 @@ from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import Term
 from sgdtheory.notation import unfold
 from sgdtheory.proofs import Goal
-from sgdtheory.region import Region, usable_lemmas
+from sgdtheory.region import Region
 from sgdtheory.smt.instances import at_value
+from sgdtheory.symbols import DIMENSION
 
 
 def _terms(node: sp.Basic) -> set[sp.Basic]:
     return set(unfold(node).atoms(Term, AppliedUndef))
+
+
+def _lemma_indices(goal: Goal) -> set[sp.Basic]:
+    sides = (side for x in goal.lemmas for side in (x.statement.quantity, x.statement.claimed))
+    return {name for term in _terms(sp.Tuple(*sides)) for name in term.free_symbols} - {DIMENSION}
 
 
 def at_own_indices(goal: Goal) -> Goal:
@@ -39,11 +45,11 @@ def at_own_indices(goal: Goal) -> Goal:
         defining = (each for each in candidates if isinstance(each, sp.Eq) and each.lhs in reached)
         reached = reached.union(*map(_terms, defining))
     instances = [each for each in candidates if _terms(each) <= reached]
-    # A lemma that needs one of the rules is admitted now, while they are still there.
-    usable = usable_lemmas(goal)
+    # A lemma's need of a rule is met now. A rule that names its index covers that index alone.
+    met = {rule for rule in rules if not rule.free_symbols & _lemma_indices(goal)}
     lemmas = tuple(
-        Goal(each.statement) if each.statement in usable and set(each.given) & set(rules) else each
+        Goal(each.statement, tuple(x for x in Region(each.given).given if x not in met))
         for each in goal.lemmas
     )
-    kept = (each for each in region.given if each not in rules)
+    kept = (each for each in region.given if each not in met)
     return Goal(goal.statement, (*kept, *instances), lemmas)

@@ -13,6 +13,7 @@ from sgdtheory.symbols import DIMENSION
 IDENTITY = sp.Identity(DIMENSION)
 ZERO_MATRIX = sp.ZeroMatrix(DIMENSION, DIMENSION)
 ZERO_VECTOR = sp.ZeroMatrix(DIMENSION, 1)
+_ANY_INDEX = sp.Dummy("any", integer=True)
 
 
 class InertMatrix(sp.MatrixExpr):
@@ -98,6 +99,7 @@ class MatrixFunction(InertMatrix):
 
 
 EIGENVALUE = sp.Symbol("lambda", real=True)
+_OTHER_EIGENVALUE = sp.Dummy("mu", real=True)
 
 
 def matrix_exp(exponent: sp.MatrixExpr) -> MatrixFunction:
@@ -107,7 +109,9 @@ def matrix_exp(exponent: sp.MatrixExpr) -> MatrixFunction:
 
 def matrix_power(base: sp.Expr, exponent: sp.MatrixExpr) -> MatrixFunction:
     """A positive number raised to a symmetric matrix: ``matrix_power(u, c * H - IDENTITY)``."""
-    return MatrixFunction(sp.Lambda(EIGENVALUE, base**EIGENVALUE), exponent)
+    taken = sp.sympify(base, strict=True).has(EIGENVALUE)
+    name = _OTHER_EIGENVALUE if taken else EIGENVALUE
+    return MatrixFunction(sp.Lambda(name, base**name), exponent)
 
 
 class Lyapunov(InertMatrix):
@@ -156,4 +160,6 @@ def random_parts(expression: sp.Basic) -> set[sp.MatrixExpr]:
     if isinstance(expression, sp.MatrixSymbol | Term):
         is_random = expression.cols == 1 or isinstance(expression, RandomMatrix)
         return {expression} if is_random else set()
-    return set().union(*map(random_parts, expression.args))
+    # Under a sum, e_t is not the e_t that a hypothesis may call fixed.
+    bound = dict.fromkeys(getattr(expression, "bound_symbols", ()), _ANY_INDEX)
+    return {part.xreplace(bound) for each in expression.args for part in random_parts(each)}

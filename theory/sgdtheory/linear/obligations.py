@@ -66,7 +66,7 @@ def require_defined(
     elif isinstance(node, Lyapunov):
         need = _lyapunov_need(node.args[0], algebra)
     elif isinstance(node, sp.MatPow) and not (node.exp.is_Integer and node.exp >= 0):
-        parts, need = (node.base,), _inverse_need(node.base, algebra)
+        parts, need = (node.base,), _power_need(node, algebra)
     elif node.is_Pow and node.exp.is_Integer and node.exp > 0:
         parts = (node.base,)
     elif not (is_matrix(node) or isinstance(node, _TOTAL)):
@@ -97,6 +97,12 @@ def _declared(kind: type[sp.Basic], matrix: sp.MatrixExpr, algebra: Algebra) -> 
     return any(
         isinstance(fact, kind) and unfold(fact.args[0]) == matrix for fact in algebra.region.given
     )
+
+
+def _power_need(power: sp.MatPow, algebra: Algebra) -> sp.Expr:
+    if not (power.exp.is_integer or _declared(PositiveDefinite, power.base, algebra)):
+        raise NoMethod(f"{power} is not known to be real")
+    return _inverse_need(power.base, algebra)
 
 
 def _inverse_need(matrix: sp.MatrixExpr, algebra: Algebra) -> sp.Expr:

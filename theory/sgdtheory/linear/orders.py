@@ -154,6 +154,9 @@ def semidefinite_by_shape(
         return all(map(keeps, matrix.args))
     if isinstance(matrix, MatrixSum | MatrixIntegral):
         variable, first, last = matrix.limits[0]
+        spare = int(isinstance(matrix, MatrixSum))
+        if last is not sp.oo and not region.implies(relation(first, "<=", last + spare)):
+            return False
         fresh = sp.Dummy(variable.name, **variable.assumptions0)
         ends = [relation(*each) for each in ((fresh, ">=", first), (fresh, "<=", last))]
         within = region.where(*(each for each in ends if not each.has(sp.oo)))

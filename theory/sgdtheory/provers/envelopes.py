@@ -37,7 +37,8 @@ def _envelope(region: Region) -> sp.Lambda:
     for rule in (each for each in region.given if isinstance(each, SlopeAtMost)):
         point, bound = rule.args[0], rule.args[1].xreplace({Norm(rule.args[0]): _RADIUS})
         rising = relation(bound.diff(_RADIUS), ">=")
-        if not bound.has(point) and region.where(_RADIUS >= 0).implies(rising):
+        # The derivative does not show a jump.
+        if not bound.has(point, sp.Piecewise) and region.where(_RADIUS >= 0).implies(rising):
             return sp.Lambda(_RADIUS, bound)
     raise NoMethod("no hypothesis bounds the derivative by a nondecreasing function of the norm")
 

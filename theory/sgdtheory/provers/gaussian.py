@@ -6,13 +6,14 @@ from dataclasses import replace
 import sympy as sp
 
 from sgdtheory import balls
-from sgdtheory.conditions import relation
+from sgdtheory.conditions import map_sides, relation
+from sgdtheory.domains import Exists, domain
 from sgdtheory.gaussian import evaluate_means
 from sgdtheory.gaussian.means import GaussianMean, OverGaussians
 from sgdtheory.gaussian.terms import decompose, is_identically_zero
 from sgdtheory.linear.instances import at_point, matrix_condition
 from sgdtheory.linear.notation import has_matrices, is_matrix
-from sgdtheory.notation import unfold
+from sgdtheory.notation import bound_in, unfold
 from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, Prover, Step
 from sgdtheory.provers.inequalities import compare
 from sgdtheory.region import Region
@@ -33,10 +34,16 @@ def by_gaussian_moments(goal: Goal) -> Outcome:
     means = statement.quantity.atoms(OverGaussians)
     if not (isinstance(statement, Comparison) and means):
         raise NoMethod("the statement compares no Gaussian mean")
+    if bound_in(statement.quantity) & sp.Tuple(*goal.given).free_symbols:
+        raise NoMethod("a hypothesis restricts a Gaussian variable")
     for mean in means:
         _require_law(mean, region)
     if isinstance(statement, Below) and statement.claimed is sp.oo:
         return _finite_moment(statement.quantity, region)
+    # A mean that vanishes would take an undefined factor with it.
+    needs = () if has_matrices(statement.quantity) else domain(statement.quantity)
+    if not all(region.implies(map_sides(x, evaluate_means)) for x in needs if not x.has(Exists)):
+        raise NoMethod("the quantity is not known to be defined")
     derived = evaluate_means(statement.quantity)
     short = sp.count_ops(derived) <= _LONGEST_SHOWN
     step = (
@@ -79,8 +86,9 @@ def _finite_moment(quantity: sp.Expr, region: Region) -> Outcome:
     squares = all(
         exponent.is_even and exponent > 0 and _is_real(root, quantity) for root, exponent in parts
     )
-    if not (squares and region.implies(relation(power, ">="))):
-        raise NoMethod("the body is not a nonnegative power of a sum of squares")
+    constant = not power.has(*quantity.bound_symbols)
+    if not (squares and constant and region.implies(relation(power, ">="))):
+        raise NoMethod("the body is not a constant nonnegative power of a sum of squares")
     steps = (
         Step("Each squared term is a finite sum of terms x^p exp(k·x) in the Gaussian vector x."),
         Step("So the body is at most C exp(a‖x‖) for some C and a, and that has a finite mean."),

@@ -8,7 +8,7 @@ import sympy as sp
 from sgdtheory.conditions import map_sides, relation
 from sgdtheory.hypotheses import ForAll
 from sgdtheory.notation import substitute, unfold
-from sgdtheory.proofs import Goal, Open, Outcome, Proof, Prover, Step
+from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step
 from sgdtheory.provers.solver import posed
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.smt.instances import at_value
@@ -25,6 +25,8 @@ def by_invariant(index: sp.Symbol, start: sp.Expr | int, *invariants: sp.Basic) 
     plain = tuple(map_sides(each, unfold) for each in invariants)
 
     def prover(goal: Goal) -> Outcome:
+        if not (index.is_integer and start.is_integer) or start.has(index):
+            raise NoMethod(f"steps of 1 from {start} may not reach every value of {index}")
         condition, region = posed(goal)
         given = [each for each in region.given if index not in each.free_symbols]
         context = replace(context_of(goal), given=(*given, relation(index, ">=", start)))

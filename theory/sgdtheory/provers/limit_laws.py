@@ -5,14 +5,17 @@ from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
-from sgdtheory.conditions import relation
+from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.hypotheses import ForAll, Holds, Setting
-from sgdtheory.linear.notation import has_matrices, is_matrix
-from sgdtheory.notation import Mean, Norm, substitute, unfold
+from sgdtheory.linear.notation import Term, has_matrices, is_matrix, random_parts
+from sgdtheory.notation import Mean, Norm, bound_in, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.asymptotics import by_rates_alone
 from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.provers.rules import require_values
+from sgdtheory.rates.knowledge import holds_in_the_end
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import Asymptotic, AtLeast, AtMost, Equal, Statement, TendsInLaw, TendsTo
 
@@ -24,15 +27,28 @@ def with_limits_as_lemmas(goal: Goal) -> Goal:
 
 
 def far_out(goal: Goal) -> Goal:
-    """A limit may take its index to be past the first terms."""
+    """A limit may take its index to be past the first terms, and not to stay below a bound.
+
+    A hypothesis on a term of a sequence describes that sequence, at every large index.
+    """
     if not isinstance(goal.statement, Asymptotic):
         return goal
-    return with_limits_as_lemmas(goal).assuming(relation(goal.statement.index, ">=", 2))
+    index = goal.statement.index
+    lasting = tuple(
+        each
+        for each in conjuncts(goal.given)
+        if index not in each.free_symbols
+        or each.has(Term, AppliedUndef)
+        or holds_in_the_end(each, index, goal.given)
+    )
+    return with_limits_as_lemmas(replace(goal, given=lasting)).assuming(relation(index, ">=", 2))
 
 
 def _known(goal: Goal) -> list[Statement]:
+    """The lemmas that apply. A limit in another index, with this one held, says nothing here."""
     index = goal.statement.index  # type: ignore[attr-defined]
-    return [_in_index(each, index) for each in usable_lemmas(far_out(goal))]
+    moved = (_in_index(each, index) for each in usable_lemmas(far_out(goal)))
+    return [each for each in moved if getattr(each, "index", index) == index]
 
 
 def _in_index(statement: Statement, index: sp.Symbol) -> Statement:
@@ -70,7 +86,8 @@ def by_slutsky(parts: Mapping[sp.MatrixExpr, sp.MatrixExpr]) -> Prover:
     def prover(goal: Goal) -> Outcome:
         statement = goal.statement
         vector = statement.quantity if isinstance(statement, TendsInLaw) else _measured(statement)
-        if vector is None or any(each.has(statement.index) for each in parts.values()):  # type: ignore[attr-defined]
+        factors = sp.Tuple(*parts.values())
+        if vector is None or factors.has(statement.index) or random_parts(factors):  # type: ignore[attr-defined]
             raise NoMethod("the statement is no limit of a random vector with constant factors")
         known = _known(goal)
         small = {_measured(each): each for each in known if each.claimed == 0}
@@ -117,6 +134,7 @@ def by_continuity(goal: Goal) -> Outcome:
         raise NoMethod("no lemma gives the quantity at a finite index")
     limits = _Limits(known, statement.index)
     derived = limits.of(form.claimed)
+    require_values(Equal(derived, derived), Region(goal.given))
     text = "Sums, products and traces of matrices are continuous."
     steps = [Step("An earlier step gives", form), *limits.steps()]
     return _settled(goal, derived, [*steps, Step(text, statement.claiming(derived))])
@@ -155,10 +173,7 @@ class _Limits:
     def __init__(self, known: list[Statement], index: sp.Symbol) -> None:
         self.index = index
         self.known = [
-            each
-            for each in known
-            if isinstance(each, TendsTo) and each.index == index
-            if not each.claimed.has(sp.oo, -sp.oo)
+            x for x in known if isinstance(x, TendsTo) and not x.claimed.has(sp.oo, -sp.oo)
         ]
         self.used: dict[Statement, None] = {}
 
@@ -228,11 +243,7 @@ def _checks(hypotheses: tuple[sp.Basic, ...], goal: Goal) -> tuple[Step, ...]:
     for hypothesis in hypotheses:
         if region.implies(hypothesis):
             continue
-        met = (
-            _known_form(goal.saying(hypothesis.statement))
-            if isinstance(hypothesis, Holds)
-            else None
-        )
+        met = _known_form(_about(hypothesis, goal)) if isinstance(hypothesis, Holds) else None
         if met is None:
             raise NoMethod(f"the theorem's hypothesis {hypothesis} was not shown to hold")
         if met == hypothesis.statement.map(unfold):
@@ -243,9 +254,21 @@ def _checks(hypotheses: tuple[sp.Basic, ...], goal: Goal) -> tuple[Step, ...]:
     return tuple(steps)
 
 
+def _about(hypothesis: Holds, goal: Goal) -> Goal:
+    """The goal's hypotheses on a symbol that it holds fixed do not last as that symbol grows."""
+    said = hypothesis.statement
+    if said.index == getattr(goal.statement, "index", None):
+        return goal.saying(said)
+    given = tuple(each for each in conjuncts(goal.given) if said.index not in each.free_symbols)
+    return Goal(said, given, goal.lemmas)
+
+
 def _known_form(goal: Goal) -> Statement | None:
     """A form of the statement that a lemma gives, or that an expansion shows."""
-    known = [each.map(unfold) for each in _known(goal)]
+    # An identity at one value of a symbol cannot be put in under a sum over that symbol.
+    restricted = sp.Tuple(*far_out(goal).given).free_symbols
+    restricted &= bound_in(unfold(goal.statement.quantity))
+    known = [each.map(unfold) for each in _known(goal) if not each.free_symbols & restricted]
     goal = with_limits_as_lemmas(goal)
     # The forms with identities put in come last, and are the quickest to expand.
     forms = [*_sufficient(goal.statement.map(unfold), known)][::-1]

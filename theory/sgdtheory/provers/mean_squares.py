@@ -22,7 +22,7 @@ def on_mean_squares(prover: Prover) -> Prover:
 
         def named(mean: Mean) -> sp.Expr:
             term = _term_of(mean)
-            sequence = sp.Function(f"mean square of {term.name}", real=True)
+            sequence = sp.Function(f"mean square of {term.name}, {term.cols} wide", real=True)
             names[sequence] = term
             return sequence(*term.indices)
 

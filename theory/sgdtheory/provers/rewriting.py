@@ -9,11 +9,11 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from sgdtheory.conditions import conjuncts, relation
-from sgdtheory.linear.notation import MatrixMean, Term, has_matrices, is_matrix
+from sgdtheory.linear.notation import MatrixMean, Term, is_matrix
 from sgdtheory.notation import Mean, Norm, Recursion, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.limit_laws import far_out
-from sgdtheory.provers.rules import Rule, inside, rules_of
+from sgdtheory.provers.rules import Rule, inside, require_values, rules_of
 from sgdtheory.region import Region
 from sgdtheory.statements import Equal, Statement
 from sgdtheory.sums.normal_form import normal_form, step_back
@@ -32,7 +32,7 @@ def after_rewriting(finish: Prover) -> Prover:
 
     def prover(goal: Goal) -> Outcome:
         region = _inhabited(far_out(goal).given)
-        _require_defined(goal.statement, region)
+        require_values(goal.statement, region)
         rewriter = _Rewriter(rules_of(goal, region))
         statement = goal.statement.map(lambda side: rewriter.thoroughly(unfold(side), region))
         rest = tuple(each for each in goal.lemmas if each.statement not in rewriter.used)
@@ -61,7 +61,7 @@ def by_recurrence(index: sp.Symbol) -> Prover:
         gap = statement.quantity - statement.claimed
         if not (index.is_integer and Region(goal.given).implies(onward)):
             raise NoMethod(f"{index} is not known to be a positive integer")
-        _require_defined(statement, region)
+        require_values(statement, region)
         first = normal_form(substitute(gap, {index: sp.S.One}), region)
         if not region.implies(relation(first, "==")):
             return Open(f"the identity was not shown at {index} = 1")
@@ -88,21 +88,10 @@ def by_multiplying_out(goal: Goal) -> Outcome:
     statement, region = goal.statement.map(unfold), _inhabited(goal.given)
     if not isinstance(statement, Equal) or is_matrix(statement.quantity):
         raise NoMethod("the statement is no identity of numbers")
-    _require_defined(statement, region)
+    require_values(statement, region)
     if tidy(normal_form(statement.quantity - statement.claimed, region)) != 0:
         return Open("the two sides have different normal forms")
     return Proof((Step("With the sums distributed, the two sides are the same:", statement),))
-
-
-def _require_defined(statement: Statement, region: Region) -> None:
-    """A part with no value could cancel once equals are put for equals."""
-    for side in map(unfold, (statement.quantity, statement.claimed)):
-        parts = [side]
-        if has_matrices(side):
-            powers = (x for x in side.atoms(sp.Pow) if not (x.exp.is_Integer and x.exp > 0))
-            parts = [each for each in powers if each.free_symbols <= side.free_symbols]
-        if not (side.is_infinite or all(map(region.defines, parts))):
-            raise NoMethod("the two sides were not shown to be defined")
 
 
 def _relevant(given: Iterable[sp.Basic], statement: Statement) -> tuple[sp.Basic, ...]:

@@ -1,6 +1,6 @@
 """Hypotheses and lemmas as rules that apply at any index in their scope."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 
 from sgdtheory.conditions import relation
 from sgdtheory.hypotheses import ForAll
-from sgdtheory.linear.notation import Term, is_matrix
+from sgdtheory.linear.notation import Term, has_matrices, is_matrix
 from sgdtheory.notation import substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod
 from sgdtheory.region import Region
@@ -63,11 +63,37 @@ def rules_of(goal: Goal, region: Region) -> Iterator[Rule]:
                 yield Rule(said, lemma.statement, tuple(sorted(indices, key=str)), scope)
 
 
+def require_values(statement: Statement, region: Region) -> None:
+    """A part with no value could cancel once equals are put for equals."""
+    for side in map(unfold, (statement.quantity, statement.claimed)):
+        parts = [side]
+        if has_matrices(side):
+            powers = (
+                x for x in side.atoms(sp.Pow, sp.MatPow) if not (x.exp.is_Integer and x.exp > 0)
+            )
+            parts = [each for each in powers if each.free_symbols <= side.free_symbols]
+        if not (side.is_infinite or all(map(region.defines, parts))):
+            raise NoMethod("the two sides were not shown to be defined")
+
+
 def inside(node: sp.Basic, region: Region) -> Region:
     """The region with the variable of a sum or an integral in its range."""
+    if not region.implies(runs_forward(node)):
+        raise NoMethod(f"the range {node.limits[0]} may run backwards")
+    return region.where(*within(node, region.given))
+
+
+def runs_forward(node: sp.Basic) -> sp.Basic:
+    """The condition that the range is not reversed. A sum may be empty."""
+    _, first, last = node.limits[0]
+    return relation(first, "<=", last + (0 if isinstance(node, sp.Integral) else 1))
+
+
+def within(node: sp.Basic, context: Iterable[sp.Basic]) -> tuple[sp.Basic, sp.Basic]:
+    """The conditions that put the variable in its range. The context must not use its name."""
     variable, first, last = node.limits[0]
-    empty = 0 if isinstance(node, sp.Integral) else 1
-    clashes = any(variable in each.free_symbols for each in region.given)
-    if clashes or not region.implies(relation(first, "<=", last + empty)):
-        raise NoMethod(f"the range from {first} to {last} may run backwards")
-    return region.where(relation(variable, ">=", first), relation(variable, "<=", last))
+    if any(variable in each.free_symbols for each in (first, last, *context)):
+        raise NoMethod(f"{variable} is both the variable of a range and a parameter")
+    if isinstance(node, sp.Integral) and variable.is_integer:
+        raise NoMethod(f"{variable} is an integer, and cannot be a variable of integration")
+    return relation(variable, ">=", first), relation(variable, "<=", last)

@@ -6,8 +6,9 @@ import sympy as sp
 
 from sgdtheory.gaussian.scores import PartialMean, RealPart
 from sgdtheory.linear.notation import Fixed, MatrixIntegral, MatrixMean, is_matrix, random_parts
-from sgdtheory.notation import Inner, Mean, unfold
+from sgdtheory.notation import Inner, Mean, bound_in, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Step
+from sgdtheory.provers.rules import require_values
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import Equal
 
@@ -17,18 +18,19 @@ MOST_ROUNDS = 8
 def by_substitution(goal: Goal) -> Outcome:
     """Rewrite the quantity by the lemmas, or rewrite one lemma by the others and solve it.
 
-    A lemma may be used under a mean, since it holds almost surely, and under an integral over a
-    variable that no hypothesis restricts.
+    A lemma may be used under a mean, since it holds almost surely, and under a sum or an
+    integral over a variable that no hypothesis restricts.
     """
     statement, region = goal.statement.map(unfold), Region.of(goal)
     if not (isinstance(statement, Equal) and region.has_points()):
         raise NoMethod("the statement is no identity under hypotheses that can be met")
     lemmas = [each.map(unfold) for each in usable_lemmas(goal) if isinstance(each, Equal)]
     assumed = [Equal(*each.args) for each in region.given if isinstance(each, sp.Eq)]
-    restricted = sp.Tuple(*region.given).free_symbols
-    sides = sp.Tuple(*(side for each in lemmas for side in (each.quantity, each.claimed)))
-    if any(each.bound_symbols[0] in restricted for each in sides.atoms(MatrixIntegral)):
-        raise NoMethod("a hypothesis restricts a variable of integration")
+    equations = (statement, *lemmas, *assumed)
+    sides = sp.Tuple(*(side for each in equations for side in (each.quantity, each.claimed)))
+    if bound_in(sides) & sp.Tuple(*region.given).free_symbols:
+        raise NoMethod("a hypothesis restricts the variable of a sum or an integral")
+    require_values(statement, region)
     fixed = {each for fact in region.given if isinstance(fact, Fixed) for each in fact.args}
     for start in (Equal(statement.quantity, statement.quantity), *lemmas):
         rules = {each.quantity: each for each in (*assumed, *lemmas) if each is not start}

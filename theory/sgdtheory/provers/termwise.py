@@ -9,8 +9,11 @@ from sgdtheory.integrals import integrate
 from sgdtheory.linear.notation import MatrixSum
 from sgdtheory.notation import Norm, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
+from sgdtheory.provers.limit_laws import far_out
+from sgdtheory.provers.rules import runs_forward, within
+from sgdtheory.rates.knowledge import holds_in_the_end
 from sgdtheory.region import Region, usable_lemmas
-from sgdtheory.statements import AtMost, BigO, LittleO
+from sgdtheory.statements import AtMost, BigO, LittleO, Rate
 from sgdtheory.sums.ranges import Range
 
 
@@ -26,21 +29,19 @@ def by_termwise_bound(bound: sp.Expr, finish: Prover) -> Prover:
         if not isinstance(statement, AtMost | BigO | LittleO):
             raise NoMethod("the statement is no upper bound")
         weight, node = _parts(unfold(statement.quantity))
-        ((variable, first, last),) = node.limits
-        if any(variable in each.free_symbols for each in goal.given):
-            raise NoMethod(f"a hypothesis restricts {variable}")
-        inside = goal.assuming(relation(variable, ">=", first), relation(variable, "<=", last))
+        late = far_out(goal)
+        inside = late.assuming(*within(node, (weight, *late.given)))
         pointwise = AtMost(node.function, bound)
         needs = [relation(weight, ">="), relation(node.function, ">="), pointwise.as_condition()]
         if not all(map(Region.of(inside).implies, needs)):
             return Open("the terms were not shown to lie between 0 and the bound")
         larger = weight * node.func(bound, *node.limits)
-        if isinstance(statement, AtMost) and not _runs_forward(node, weight, Region.of(goal)):
+        if not _is_proper(node, weight, late):
             return Open("the range may run backwards")
         outcome = attempt(finish, goal.saying(replace(statement, quantity=larger)))
         if not isinstance(outcome, Proof):
             return Open("the bound on the terms is not enough for the statement")
-        earlier = [each for each in usable_lemmas(inside) if each not in usable_lemmas(goal)]
+        earlier = [each for each in usable_lemmas(inside) if each not in usable_lemmas(late)]
         steps = [Step("From an earlier step:", lemma) for lemma in earlier]
         steps.append(Step("Over the range, no term is negative and", pointwise))
         steps.append(Step("Adding these up,", AtMost(statement.quantity, larger)))
@@ -57,7 +58,8 @@ def by_one_term(position: sp.Expr) -> Prover:
         if not (isinstance(statement, AtMost) and isinstance(statement.claimed, sp.Sum)):
             raise NoMethod("the statement is no bound by a sum")
         span = Range.of(statement.claimed).fresh()
-        if span.last.is_infinite or not (position.is_integer and region.has_points()):
+        whole = all(each.is_integer for each in (position, span.first, span.last))
+        if not (whole and region.has_points()):
             raise NoMethod("the sum is not finite, or the hypotheses cannot be met")
         present = relation(span.first, "<=", position) & relation(position, "<=", span.last)
         if span.term(position) != statement.quantity or not region.implies(present):
@@ -83,11 +85,12 @@ def _parts(quantity: sp.Expr) -> tuple[sp.Expr, sp.Sum | sp.Integral]:
     return quantity / ranges[0], ranges[0]
 
 
-def _runs_forward(node: sp.Sum | sp.Integral, weight: sp.Expr, region: Region) -> bool:
-    """An empty sum is allowed, and then its weight must still be defined."""
-    _, first, last = node.limits[0]
-    least = first - 1 if isinstance(node, sp.Sum) else first
-    return region.implies(relation(last, ">=", least)) and region.defines(weight)
+def _is_proper(node: sp.Sum | sp.Integral, weight: sp.Expr, goal: Goal) -> bool:
+    """The range runs forward. An empty sum is allowed, and then its weight must be defined."""
+    region, order, statement = Region.of(goal), runs_forward(node), goal.statement
+    if node.limits[0][2] is sp.oo or region.implies(order):
+        return region.defines(weight)
+    return isinstance(statement, Rate) and holds_in_the_end(order, statement.index, goal.given)
 
 
 def by_evaluating(goal: Goal) -> Outcome:

@@ -11,9 +11,9 @@ from functools import lru_cache
 import sympy as sp
 
 from sgdtheory.conditions import relation
-from sgdtheory.hypotheses import Setting
+from sgdtheory.hypotheses import ForAll, Setting
 from sgdtheory.linear.notation import MatrixSum, Term, has_matrices
-from sgdtheory.notation import Mean, Norm, unfold
+from sgdtheory.notation import Mean, Norm, bound_in, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Step, attempt
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.domination import with_constants_outside
@@ -21,9 +21,9 @@ from sgdtheory.provers.integration import by_integration
 from sgdtheory.provers.limit_laws import far_out
 from sgdtheory.provers.rules import Rule, inside, rules_of
 from sgdtheory.region import Region
-from sgdtheory.statements import AtMost, BigO, LittleO, Statement, TendsTo
+from sgdtheory.statements import AtMost, BigO, Equal, LittleO, Statement, TendsTo
 
-CONSTANT = sp.Symbol("C", positive=True)
+CONSTANT = sp.Dummy("C", positive=True)
 """One constant serves all the rates, as the largest of theirs."""
 
 
@@ -65,6 +65,13 @@ def _by_algebra(goal: Goal) -> Outcome:
     return Proof(()) if holds else Open("the comparison was not shown")
 
 
+def _moving(goal: Goal) -> set[sp.Basic]:
+    """The goal's index, and the variables of the ranges that a bound may be used in."""
+    statements = (each.statement for each in (goal, *goal.lemmas))
+    sides = sp.Tuple(*(side for x in statements for side in (x.quantity, x.claimed)), *goal.given)
+    return bound_in(sides) | {getattr(goal.statement, "index", None)}
+
+
 def _rules(goal: Goal, region: Region) -> Iterator[Rule]:
     """Hypotheses on sizes, and all that lemmas say. A vector's own equation may never end."""
     for rule in rules_of(goal, region):
@@ -73,11 +80,17 @@ def _rules(goal: Goal, region: Region) -> Iterator[Rule]:
     for lemma in goal.lemmas:
         said = lemma.statement.map(unfold)
         if isinstance(said, BigO) and all(map(region.implies, lemma.given)):
-            start = relation(said.index, ">=", 1)
             is_moment = isinstance(said.quantity, Mean) and said.index.is_integer
-            if is_moment and Region((*region.given, start)).implies(relation(said.claimed, ">")):
+            # The constant of a rate may depend on every other symbol.
+            if is_moment and not said.free_symbols & _moving(goal) and _is_positive(said, region):
                 bound = AtMost(said.quantity, CONSTANT * said.claimed)
-                yield Rule(bound, said, (said.index,), (start,))
+                yield Rule(bound, said, (said.index,), (relation(said.index, ">=", 1),))
+
+
+def _is_positive(rate: BigO, region: Region) -> bool:
+    """At every index from 1 on, whatever the hypotheses say of a symbol with the same name."""
+    start = relation(rate.index, ">=", 1)
+    return region.implies(ForAll(rate.index, start, relation(rate.claimed, ">")))
 
 
 @lru_cache(maxsize=256)
@@ -85,21 +98,21 @@ def _majorant(goal: Goal) -> tuple[sp.Expr, tuple[sp.Basic | Statement, ...]]:
     region = Region(goal.given)
     if not region.has_points():
         raise NoMethod("no point was found that meets the hypotheses")
-    bounds = _Bounds(list(_rules(goal, region)))
+    bounds = _Bounds(list(_rules(goal, region)), _moving(goal))
     return bounds.above(goal.statement.quantity, region), tuple(bounds.used)
 
 
 class _Bounds:
-    """Each method takes something that is not negative, and gives a formula at least as large."""
+    """Each method gives a formula that equals its argument, or bounds its absolute value."""
 
-    def __init__(self, rules: list[Rule]) -> None:
-        self.rules = rules
+    def __init__(self, rules: list[Rule], moving: set[sp.Basic]) -> None:
+        self.rules, self.moving = rules, moving
         self.used: dict[sp.Basic | Statement, None] = {}
 
     def _known(self, node: sp.Basic, region: Region) -> sp.Basic | None:
         for rule in self.rules:
             value = rule.applied(node, region)
-            if value is not None:
+            if value is not None and (isinstance(rule.says, Equal) or _is_size(node, region)):
                 self.used[rule.source] = None
                 return value
         return None
@@ -107,7 +120,7 @@ class _Bounds:
     def above(self, node: sp.Expr, region: Region) -> sp.Expr:
         if not has_matrices(node):
             return node
-        if isinstance(node, sp.Trace) and not node.atoms(Term):
+        if isinstance(node, sp.Trace) and not (node.atoms(Term) or node.free_symbols & self.moving):
             return sp.Symbol(f"|tr {node.arg}|", nonnegative=True)
         if (known := self._known(node, region)) is not None:
             return self.above(known, region)
@@ -155,6 +168,7 @@ class _Bounds:
 
 
 def _is_size(factor: sp.Expr, region: Region) -> bool:
+    """Whether it is known not to be negative."""
     base = factor.as_base_exp()[0]
     is_norm = isinstance(base, Norm) or (isinstance(base, Mean) and _is_size(base.args[0], region))
     return is_norm or region.implies(relation(factor, ">="))

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from sgdtheory.conditions import conjuncts, relation
+from sgdtheory.conditions import conjuncts, map_sides, relation
 from sgdtheory.hypotheses import ForAll, Holds
 from sgdtheory.notation import Inner, Mean, Norm, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod
@@ -57,6 +57,12 @@ def holds_late(condition: sp.Basic, regime: Regime) -> bool:
     with suppress(NoMethod, SignVaries):
         return eventually(condition, replace(regime, index=WHOLE))
     return False
+
+
+def holds_in_the_end(condition: sp.Basic, index: sp.Symbol, given: Sequence[sp.Basic]) -> bool:
+    """True only if the condition holds for large ``index``, by the hypotheses on other symbols."""
+    region = Region(each for each in conjuncts(given) if index not in each.free_symbols)
+    return holds_late(at_value(map_sides(condition, unfold), index, WHOLE), Regime(region))
 
 
 def late_conditions(regime: Regime) -> Iterator[sp.Basic]:

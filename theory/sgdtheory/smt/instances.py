@@ -5,6 +5,8 @@ from itertools import islice
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanFunction
 
 from sgdtheory.conditions import map_sides
 from sgdtheory.hypotheses import ForAll
@@ -31,7 +33,20 @@ def instances(rule: ForAll, conditions: Iterable[sp.Basic]) -> Iterator[tuple[sp
 
 
 def at_value(condition: sp.Basic, variable: sp.Symbol, value: sp.Expr) -> sp.Basic:
-    return map_sides(condition, lambda side: substitute(side, {variable: value}))
+    """The condition with a value for a variable, wherever that is free, and nothing captured."""
+    if isinstance(condition, ForAll):
+        bound, *parts = condition.args
+        if bound == variable:
+            return condition
+        if bound in value.free_symbols:
+            fresh = sp.Dummy(bound.name, **bound.assumptions0)
+            bound, parts = fresh, [at_value(part, bound, fresh) for part in parts]
+        return ForAll(bound, *(at_value(part, variable, value) for part in parts))
+    if isinstance(condition, BooleanFunction):
+        return condition.func(*(at_value(part, variable, value) for part in condition.args))
+    if isinstance(condition, Relational):
+        return map_sides(condition, lambda side: substitute(side, {variable: value}))
+    return substitute(condition, {variable: value})
 
 
 def _triggers(conclusion: sp.Basic, variable: sp.Symbol) -> list[sp.Basic]:

@@ -48,7 +48,7 @@ class Space:
         if any(unknown.is_Matrix for unknown in unknowns):
             unknowns -= {DIMENSION}
         elif DIMENSION in unknowns:
-            conditions += (relation(DIMENSION, ">"),)
+            conditions = (relation(DIMENSION, ">"), *conditions)
         return Space(tuple(sorted(unknowns, key=str)), conditions)
 
     @property
@@ -57,7 +57,9 @@ class Space:
 
     def contains(self, point: Point) -> bool:
         whole = all(point[name].is_Integer for name in self.scalars if name.is_integer)
-        return whole and all(truth_at(each, point) for each in self.conditions)
+        rows = {point[x].rows for x in self.unknowns if x.is_Matrix and x.rows == DIMENSION}
+        fits = DIMENSION not in point or all(point[DIMENSION] == each for each in rows)
+        return whole and fits and all(truth_at(each, point) for each in self.conditions)
 
 
 def truth_at(condition: sp.Basic, point: Point) -> bool | None:

@@ -74,13 +74,14 @@ increment = Claim(
     source=Stated(PLACE),
 )
 
+_error_rate = strongly_convex.power_rate.where({mean_square(t): Mean(Norm(e(t)) ** 2)})
 boundary = Claim(
     "score.pr-rem.boundary",
     "The terms that summation by parts leaves are negligible",
     says=BigO(Mean(Norm(leftover)) / sp.sqrt(T), T ** ((alpha - 1) / 2), T),
-    given=[*strongly_convex.power_rate.given, sp.And(N >= 1, T >= N)],
+    given=[*_error_rate.given, sp.And(N >= 1, T >= N)],
     proof=by_minkowski,
-    rests_on=[strongly_convex.power_rate.where({mean_square(t): Mean(Norm(e(t)) ** 2)}), increment],
+    rests_on=[_error_rate, increment],
     measure=simulated_exponent("boundary"),
     at=[SLOW_RUN],
     source=Stated(PLACE, "eq:linear_representation+8"),
