@@ -71,6 +71,8 @@ def _of_order(lower: Interval, upper: Interval, size: mp.mpf, strict: bool) -> A
     gap = upper - lower
     if gap.middle.size == 1:
         margin, bar = gap.middle.item(), gap.radius.item()
+    elif (np.abs(gap.middle - gap.middle.T) > gap.radius + gap.radius.T).any():
+        return Agreement(Numerical.DISAGREES, note="the difference of the sides is not symmetric")
     else:
         symmetric = mp.matrix(((gap.middle + gap.middle.T) / 2).tolist())
         margin, bar = min(mp.eigsy(symmetric, eigvals_only=True)), gap.radius.sum()
@@ -79,9 +81,9 @@ def _of_order(lower: Interval, upper: Interval, size: mp.mpf, strict: bool) -> A
     if margin > bar:
         resolution = _finite(float((margin + bar) / size)) if size else None
         return Agreement(Numerical.AGREES, resolution, _slack(lower, upper, margin))
-    if strict:
-        return Agreement(Numerical.INCONCLUSIVE, note="the two sides cannot be told apart")
     tie = _within(abs(margin) + bar, size)
+    if strict and tie.outcome is Numerical.AGREES:
+        return doubt("the two sides cannot be told apart")
     return Agreement(tie.outcome, tie.resolution, None if tie.note else "tight", tie.note)
 
 
@@ -115,8 +117,10 @@ def _of_exponents(statement: says.Rate, measured: Interval, claimed: Interval) -
     if room > bar:
         slack = f"{room:.3g} in the exponent" if np.isfinite(room) else "faster than any power"
         return Agreement(Numerical.AGREES, _finite(room + bar), slack)
-    if isinstance(statement, says.LittleO) or not bar <= WIDEST_EXPONENT_BAR:
+    if not (bar <= WIDEST_EXPONENT_BAR and np.isfinite(room)):
         return Agreement(Numerical.INCONCLUSIVE, note="the exponents cannot be told apart")
+    if isinstance(statement, says.LittleO):
+        return doubt("the exponents cannot be told apart")
     return Agreement(Numerical.AGREES, abs(room) + bar, "tight")
 
 

@@ -1,6 +1,7 @@
 """Measures a claim's quantity at one point, blind, and evaluates claimed values beside it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import mpmath as mp
@@ -15,6 +16,7 @@ from sgdcheck.grids import GridPoint
 from sgdcheck.settings import Settings
 from sgdnumerics.estimates import Estimate, NotMeasurable
 from sgdtheory import statements as says
+from sgdtheory.balls import Undefined
 from sgdtheory.linear.instances import at_point
 from sgdtheory.linear.notation import Term
 from sgdtheory.notation import unfold
@@ -22,6 +24,8 @@ from sgdtheory.symbols import Point
 
 # Here log(claimed) / log(T) is the exponent to 16 digits, whatever the constants and logarithms.
 _FAR_HORIZON = sp.Pow(2, 2**64, evaluate=False)
+_ROUNDING = 1e-9
+"""A relative error below this is too small to be worth following entry by entry."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def _from_formula(statement: says.Statement, point: Point) -> Estimate:
 
 
 def _value(expression: sp.Basic, point: Point, terms: Mapping[sp.Basic, Estimate]) -> Interval:
-    """An enclosure, widened by the first-order effect of each measured term's error."""
+    """An enclosure, widened by the effect of each measured term's error."""
 
     def at(values: Mapping[sp.Basic, np.ndarray]) -> Interval:
         exact = {term: _exact(term, value) for term, value in values.items()}
@@ -116,10 +120,24 @@ def _value(expression: sp.Basic, point: Point, terms: Mapping[sp.Basic, Estimate
     centre = at(middles)
     radius = centre.radius
     for term, each in measured.items():
-        if each.radius.any():
-            shift = at({**middles, term: each.middle + each.radius}).middle - centre.middle
-            radius = radius + np.abs(shift).sum()
+        for moves in _extremes(each):
+            shifts = []
+            for moved in moves:
+                with suppress(Undefined):  # A bar may reach below the zero under a root.
+                    shifts.append(np.abs(at({**middles, term: moved}).middle - centre.middle).sum())
+            radius = radius + max(shifts, default=mp.inf)
     return replace(centre, radius=radius)
+
+
+def _extremes(term: Interval) -> Iterator[list[np.ndarray]]:
+    """The two ends of each entry's bar in turn, since errors that move together could cancel."""
+    if term.radius.max() > _ROUNDING * term.size:
+        for place in zip(*np.nonzero(term.radius), strict=True):
+            step = np.zeros(term.radius.shape, dtype=object)
+            step[place] = term.radius[place]
+            yield [term.middle + step, term.middle - step]
+    elif term.radius.any():
+        yield [term.middle + term.radius]
 
 
 def _slot(term: sp.Basic) -> sp.Basic:
