@@ -21,7 +21,7 @@ from sgdtheory.linear.notation import (
     random_matrices,
     vector_sequences,
 )
-from sgdtheory.notation import Inner, Mean, Norm
+from sgdtheory.notation import Inner, Largest, Mean, Norm
 from sgdtheory.proofs import Disproof, Goal, Proof, attempt
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.automatic import by_any_method
@@ -29,6 +29,7 @@ from sgdtheory.provers.envelopes import by_mean_value
 from sgdtheory.provers.invariants import by_invariant
 from sgdtheory.provers.limit_laws import by_continuity, by_slutsky, by_theorem
 from sgdtheory.provers.matrices import by_matrix_algebra
+from sgdtheory.provers.maxima import by_each_term
 from sgdtheory.provers.mean_squares import on_mean_squares
 from sgdtheory.provers.rewriting import after_rewriting
 from sgdtheory.provers.solver import by_solver
@@ -132,6 +133,8 @@ FALSE = {
         lemmas=[goal(AtMost(square(e(T)), 1 / T), T >= 1, T <= 5)])),
     "an equation up to a horizon": (after_rewriting(by_rates), goal(
         TendsTo(a(T), 0, T), n >= T, ForAll(t, t <= n, Eq(a(t), 0)))),
+    "a horizon that is a term": (after_rewriting(by_rates), goal(
+        TendsTo(a(T), 0, T), b(1) >= T, ForAll(t, t <= b(1), Eq(a(t), 0)))),
     "a matrix up to a horizon": (by_continuity, goal(
         TendsTo(W(T), H, T), n >= T, lemmas=[goal(Equal(W(T), H), n >= T)])),
     # Signs and ranges.
@@ -161,6 +164,8 @@ FALSE = {
     "a term between the terms": (by_one_term(sp.S.One), goal(
         AtMost(a(1), Sum(a(s), (s, Rational(1, 2), Rational(5, 2)))),
         ForAll(u, u >= 0, a(u) >= 0))),
+    "a maximum between the terms": (by_each_term(n, by_solver), goal(
+        AtMost(Largest(a(s), (s, c, c)), 0), c >= 1, ForAll(t, t >= 1, Eq(a(t), 0)))),
     "induction on a real": (by_invariant(c, 0, a(c) >= 0), goal(
         AtLeast(a(c), 0), c >= 0, a(0) >= 0, ForAll(u, u >= 0, a(u + 1) >= a(u)))),
     "induction from between integers": (by_invariant(t, c, t >= 5), goal(

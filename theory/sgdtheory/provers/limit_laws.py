@@ -38,7 +38,7 @@ def far_out(goal: Goal) -> Goal:
         each
         for each in conjuncts(goal.given)
         if index not in each.free_symbols
-        or each.has(Term, AppliedUndef)
+        or any(term.has(index) for term in each.atoms(Term, AppliedUndef))
         or holds_in_the_end(each, index, goal.given)
     )
     return with_limits_as_lemmas(replace(goal, given=lasting)).assuming(relation(index, ">=", 2))

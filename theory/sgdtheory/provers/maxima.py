@@ -85,7 +85,8 @@ def _at(position: sp.Symbol, largest: Largest, goal: Goal) -> tuple[sp.Expr, Goa
     ((variable, first, last),) = largest.limits
     if any(position in each.free_symbols for each in (goal.statement, *goal.given)):
         raise NoMethod(f"{position} is in use")
-    if not Region(goal.given).implies(relation(first, "<=", last)):
-        raise NoMethod("the range may be empty")
+    whole = first.is_integer and last.is_integer
+    if not (whole and Region(goal.given).implies(relation(first, "<=", last))):
+        raise NoMethod("the range may be empty, or its ends not whole")
     inside = goal.assuming(relation(position, ">=", first), relation(position, "<=", last))
     return substitute(largest.function, {variable: position}), inside
