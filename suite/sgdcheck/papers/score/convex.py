@@ -24,7 +24,12 @@ from sgdcheck.papers.score.descent import (
     u,
     weighted_gaps,
 )
-from sgdcheck.papers.score.descent_measures import against_bound, one_step, whole_run
+from sgdcheck.papers.score.descent_measures import (
+    against_bound,
+    bound_exponent,
+    one_step,
+    whole_run,
+)
 from sgdcheck.papers.score.notation import HALF, L, T, alpha, c, gamma, rho, sigma, t
 from sgdcheck.plots import Figure
 from sgdtheory.hypotheses import ForAll, Setting
@@ -130,6 +135,7 @@ power_rate = Claim(
     says=BigO(on_schedule(bound).xreplace({u(1): initial}), T ** (alpha - 1), T),
     given=[c > 0, gamma > -1, alpha > HALF, alpha < 1],
     proof=by_rates,
+    measure=lambda **at: bound_exponent(bound, u(1), **at),
     at=grid(point(u_1=2, sigma=1, c="0.5", gamma="-0.5"), alpha=["0.8"]),
     source=Inferred(PLACE),
 )

@@ -84,6 +84,15 @@ def _step_sums(at: Mapping[str, Any], horizon: int) -> Terms:
     return {term: computed(total, "the sums of the steps") for term, total in totals.items()}
 
 
+def bound_exponent(bound: sp.Expr, start: sp.Expr, **at: Any) -> Estimate:
+    """Of a bound in the sums of the steps, whose term ``start`` has the grid's value."""
+    horizons = [2**power for power in range(4, 18)]
+    sums = ({x: each.value for x, each in _step_sums(at, n).items()} for n in horizons)
+    values = [_evaluated(bound, {**each, start: at[f"{start.func}_1"]}, at) for each in sums]
+    errors = [1e-13 * each for each in values]
+    return sgdnumerics.extrapolation.growth_exponent(horizons, values, errors)
+
+
 def against_bound(title: str, y_label: str, sides: Sequence[sp.Expr], **at: Any) -> Panel:
     """Both sides of a bound along one run. The first is proportional to a simulated term."""
     simulated = next(term for term in _SIMULATED if sides[0].has(term))

@@ -22,7 +22,12 @@ from sgdcheck.papers.score.descent import (
     steps,
     weighted_gradients,
 )
-from sgdcheck.papers.score.descent_measures import against_bound, one_step, whole_run
+from sgdcheck.papers.score.descent_measures import (
+    against_bound,
+    bound_exponent,
+    one_step,
+    whole_run,
+)
 from sgdcheck.papers.score.notation import HALF, L, T, alpha, c, gamma, rho, sigma, t
 from sgdcheck.plots import Figure
 from sgdtheory.hypotheses import ForAll, Setting
@@ -112,6 +117,7 @@ power_rate = Claim(
     says=BigO(bound_from_start, T ** (alpha - 1), T),
     given=[c > 0, gamma > -1, alpha > HALF, alpha < 1],
     proof=by_rates,
+    measure=lambda **at: bound_exponent(bound, f(1), **at),
     at=[point(f_1=2, L=3, sigma=1, c="0.5", gamma="-0.5", alpha="0.75")],
     source=Inferred(PLACE),
 )
