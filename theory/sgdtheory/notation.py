@@ -1,6 +1,7 @@
 """Inert expressions that SymPy lacks: named quantities, recursions, norms and expectations."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import sympy as sp
 from sympy.core.symbol import Str
@@ -47,6 +48,7 @@ def define(label: str, indices: Sequence[sp.Symbol], body: sp.Expr) -> Callable[
     return member
 
 
+@lru_cache(maxsize=20_000)
 def unfold(expression: sp.Basic) -> sp.Basic:
     """Replace every named quantity by its definition."""
     return expression.replace(lambda node: isinstance(node, Named), lambda node: node.definition)

@@ -149,6 +149,7 @@ def usable_lemmas(goal: Goal) -> list[Statement]:
     return list(_with_lemmas(goal.given, goal.lemmas)[1])
 
 
+@lru_cache(maxsize=20_000)
 def _unfolded(condition: sp.Basic) -> sp.Basic:
     return map_sides(condition, unfold)
 
