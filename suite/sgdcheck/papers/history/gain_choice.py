@@ -24,7 +24,8 @@ PLACE = "Evaluation of the covariance integrals"
 (larger,) = reals("c'")
 TWO_GAINS = [LARGE_GAIN, larger > c]
 _PAIRS = [point(**{"c": a, "c'": b}) for a, b in (("0.51", 1), (1, "1.000000001"), (2, "7.5"))]
-_MATRICES = grid(*_PAIRS, H=[[[2, 1], [1, 3]]], S=[[[2, -1], [-1, 1]]], Q=[[[1, 2], [2, 4]]])
+_HESSIANS = [[[2, 1], [1, 3]], [["0.2", "0.1"], ["0.1", "0.3"]]]
+_MATRICES = grid(*_PAIRS, H=_HESSIANS, S=[[[2, -1], [-1, 1]]], Q=[[[1, 2], [2, 4]]])
 
 
 def _covariance(gain: sp.Symbol) -> sp.MatrixExpr:
