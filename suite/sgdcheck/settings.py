@@ -18,6 +18,7 @@ It does not depend on the selection, so neither does any verdict.
 
 _EFFORT = {"quick": 1, "full": 10}
 _SECONDS_PER_EFFORT = 60
+_CHALLENGE_SECONDS_PER_EFFORT = 3
 _MOST_DEFAULT_JOBS = 8
 
 
@@ -48,6 +49,11 @@ class Settings:
     def thorough(self) -> bool:
         """Whether the provers also get the mutants and weakened claims that are settled or slow."""
         return self.profile == "full"
+
+    @property
+    def challenge_seconds(self) -> float:
+        """The processor time after which a mutant or a weakened claim is left open."""
+        return _CHALLENGE_SECONDS_PER_EFFORT * _EFFORT[self.profile]
 
     @property
     def seconds(self) -> float:

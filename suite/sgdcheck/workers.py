@@ -1,7 +1,9 @@
 """Processes that can be killed, since no signal stops z3 or a huge power."""
 
 import ctypes
+import gc
 import multiprocessing
+import platform
 import resource
 import signal
 import sys
@@ -16,7 +18,7 @@ from pebble import ProcessExpired, ProcessPool
 Result = TypeVar("Result")
 
 MEMORY_LIMIT = 4 * 2**30
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3
 
 _tasks: Sequence[Callable[[], Any]] = ()
 
@@ -31,6 +33,13 @@ def _start_worker(tasks: Sequence[Callable[[], Any]]) -> None:
     _tasks = tasks
     # Standard output belongs to the command's own result.
     sys.stdout = sys.stderr
+    # SymPy makes many small objects and few cycles, so collecting often is waste.
+    gc.freeze()
+    gc.set_threshold(100_000, 50, 100)
+    if platform.libc_ver()[0] == "glibc":
+        # Each z3 context would otherwise map and unmap its memory, a quarter of a small query.
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**26)
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**25)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         current, ceiling = resource.getrlimit(resource.RLIMIT_DATA)

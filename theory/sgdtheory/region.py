@@ -1,8 +1,7 @@
 """The set of points that meet some hypotheses: what holds on it, and examples from it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,6 +16,7 @@ from sgdtheory.replay import can_replay, is_consistent, sequence_terms
 from sgdtheory.replay import holds_at as holds_at
 from sgdtheory.smt.decide import QUICK, THOROUGH
 from sgdtheory.smt.examples import proposals, simplest, with_late_times
+from sgdtheory.smt.haste import is_hasty
 from sgdtheory.smt.instances import at_value
 from sgdtheory.smt.problems import encoded
 from sgdtheory.smt.terms import negation
@@ -27,17 +27,6 @@ _STRONGER = {
     Symmetric: (PositiveSemidefinite, PositiveDefinite),
     PositiveSemidefinite: (PositiveDefinite,),
 }
-_most_work = ContextVar("most_work", default=THOROUGH)
-
-
-@contextmanager
-def hastily() -> Iterator[None]:
-    """Skip z3's thorough attempts, which on a false statement can take minutes to give up."""
-    before = _most_work.set(QUICK)
-    try:
-        yield
-    finally:
-        _most_work.reset(before)
 
 
 @dataclass(frozen=True, init=False)
@@ -88,7 +77,8 @@ class Region:
     def implies(self, condition: sp.Basic, thorough: bool = False) -> bool:
         """True only when the condition is proved to be defined and true throughout."""
         parts = map(_unfolded, conjuncts([condition]))
-        return all(_implies(self, part, _most_work.get() if thorough else QUICK) for part in parts)
+        work = THOROUGH if thorough and not is_hasty() else QUICK
+        return all(_implies(self, part, work) for part in parts)
 
     def defines(self, expression: sp.Basic) -> bool:
         """True only when the expression is proved to be finite and real throughout."""

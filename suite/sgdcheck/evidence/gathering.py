@@ -19,7 +19,6 @@ from sgdcheck.settings import Settings
 from sgdcheck.terminal import progress
 from sgdcheck.verdicts import Numerical, Symbolic, Verdict, decide
 from sgdcheck.workers import run_tasks
-from sgdtheory.region import hastily
 
 Tasks: TypeAlias = Mapping[Any, Callable[[], Any]]
 Measured: TypeAlias = tuple[NumericalEvidence, list[MutantReading]]
@@ -46,7 +45,7 @@ def gather(
         claim = claims[position]
         evidence = Evidence(prove(claim), *measured[claim])
         answered[position] = True
-        return _challenged(claim, evidence, settings.thorough) if challenge else evidence
+        return _challenged(claim, evidence, settings) if challenge else evidence
 
     places = {claim: position for position, claim in enumerate(claims)}
     found = work.perform(
@@ -66,21 +65,17 @@ def _can_be_challenged(claim: Claim) -> bool:
     return claim.role is not Role.CONTROL and not isinstance(claim.proof, Cited)
 
 
-def _challenged(claim: Claim, evidence: Evidence, thorough: bool) -> Evidence:
+def _challenged(claim: Claim, evidence: Evidence, settings: Settings) -> Evidence:
     verdict = decide(evidence.symbolic.outcome, evidence.numerical.outcome)
     if not verdict.passes:
         return evidence
-    proved = verdict is Verdict.PROVED
     outcomes = (reading.outcome for reading in evidence.mutant_readings)
     caught = [n for n, outcome in enumerate(outcomes) if outcome is Numerical.DISAGREES]
-    # One mutant that is known to be false still shows that the prover can say no.
-    spared = [] if thorough else caught[1:] if proved else caught
-    with hastily():
-        return replace(
-            evidence,
-            mutant_proofs=prove_mutants(claim, spared, caught),
-            needs=drop_hypotheses(claim, thorough) if proved else (),
-        )
+    return replace(
+        evidence,
+        mutant_proofs=prove_mutants(claim, caught, settings),
+        needs=drop_hypotheses(claim, settings) if verdict is Verdict.PROVED else (),
+    )
 
 
 def _failed(answer: object) -> bool:

@@ -1,6 +1,6 @@
 """The symbolic side: a claim, its mutants and its weakened forms, all put to the same prover."""
 
-from collections.abc import Container
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ import sympy as sp
 from sgdcheck.claims import Cited, Claim
 from sgdcheck.evidence.points import exact_point, spelled
 from sgdcheck.results import DerivationStep, Formula, Need, SymbolicEvidence
+from sgdcheck.settings import Settings
 from sgdcheck.verdicts import Symbolic
 from sgdtheory import statements as says
 from sgdtheory.contradictions import are_contradictory
@@ -18,6 +19,7 @@ from sgdtheory.mutants import Edit, mutants
 from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, attempt
 from sgdtheory.provers.automatic import by_any_method
 from sgdtheory.region import Region
+from sgdtheory.smt.haste import OutOfTime, hastily
 from sgdtheory.text import to_text
 from sgdtheory.witnesses import find_witness
 
@@ -63,48 +65,52 @@ def prove(claim: Claim) -> SymbolicEvidence:
     )
 
 
-def prove_mutants(
-    claim: Claim, spared: Container[int], caught: Container[int] = ()
-) -> list[Symbolic | None]:
-    """The prover's answer for each mutant whose position is not among the ``spared``.
+def prove_mutants(claim: Claim, caught: Sequence[int], settings: Settings) -> list[Symbolic | None]:
+    """The prover's answer for each mutant. The numerics have ``caught`` those at these positions.
 
-    Those that the numerics have ``caught`` are not searched for a second way to be true.
+    The quick profile spares it all of those but one, which shows that the proof is not vacuous.
     """
+    edits = [claimed for _, claimed in edits_of(claim)]
+    grossest_first = sorted(caught, key=lambda n: edits[n] != -claim.goal.statement.claimed)
+    spared = [] if settings.thorough else grossest_first[1:]
     return [
-        None if position in spared else _prove_mutant(claim, claimed, position not in caught)
-        for position, (_, claimed) in enumerate(edits_of(claim))
+        None if n in spared else _prove_mutant(claim, claimed, n not in caught, settings)
+        for n, claimed in enumerate(edits)
     ]
 
 
-def _prove_mutant(claim: Claim, claimed: sp.Basic, may_follow: bool) -> Symbolic:
+def _prove_mutant(claim: Claim, claimed: sp.Basic, may_hold: bool, settings: Settings) -> Symbolic:
     """A value that provably follows from the claimed one counts as proved."""
     goal = claim.goal
     try:
-        if may_follow and _is_plainly_weaker(goal, claimed):
-            return Symbolic.PROOF
-        outcome = _settle(claim, goal.saying(goal.statement.claiming(claimed)))
-        follows = may_follow and isinstance(outcome, Open) and _follows_from_claim(goal, claimed)
+        with hastily(settings.challenge_seconds):
+            if may_hold and _is_plainly_weaker(goal, claimed):
+                return Symbolic.PROOF
+            outcome = _settle(claim, goal.saying(goal.statement.claiming(claimed)))
+            follows = may_hold and isinstance(outcome, Open) and _follows_from_claim(goal, claimed)
+    except OutOfTime:
+        return Symbolic.OPEN
     except Exception:  # One mutant's crash is shown beside it, and spares the others.
         return Symbolic.ERROR
     return Symbolic.PROOF if follows else _OUTCOMES[type(outcome)]
 
 
-def drop_hypotheses(claim: Claim, thorough: bool) -> list[Necessity]:
-    """Unless ``thorough``, a comparison gets only the search for a counterexample."""
-    with_prover = thorough or not isinstance(claim.says, says.Comparison)
-    return [_without(claim, condition, with_prover) for condition in claim.given]
+def drop_hypotheses(claim: Claim, settings: Settings) -> list[Necessity]:
+    """In the quick profile, a comparison gets only the search for a counterexample."""
+    return [_without(claim, condition, settings) for condition in claim.given]
 
 
-def _without(claim: Claim, dropped: sp.Basic, with_prover: bool) -> Necessity:
+def _without(claim: Claim, dropped: sp.Basic, settings: Settings) -> Necessity:
     # Words tie the symbols to the model, so a proof that never reads them may still need them.
     if isinstance(dropped, Setting):
         return None, None
-    rest = tuple(condition for condition in claim.given if condition != dropped)
-    goal = replace(claim.goal, given=rest)
+    goal = replace(claim.goal, given=tuple(each for each in claim.given if each != dropped))
+    with_prover = settings.thorough or not isinstance(claim.says, says.Comparison)
     try:
-        outcome = _settle(claim, goal) if with_prover else _counterexample(claim, goal)
+        with hastily(settings.challenge_seconds):
+            outcome = _settle(claim, goal) if with_prover else _counterexample(claim, goal)
     except Exception:  # The same, for one hypothesis.
-        return None, None
+        outcome = None
     return (Need.UNSETTLED, None) if outcome is None else (_NEEDS[type(outcome)], _witness(outcome))
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 import sympy as sp
 import z3
 
+from sgdtheory.smt.haste import require_time
 from sgdtheory.smt.terms import FALSE, Formula, variables
 
 BRIEF, QUICK, THOROUGH = 15_000, 60_000, 600_000
@@ -52,6 +53,7 @@ def decide(formulas: tuple[Formula, ...], integers: frozenset[str], work: int) -
 
 
 def _run(script: str, names: list[str], tactic: str, work: int) -> Answer:
+    require_time()
     # A context of its own keeps the search independent of earlier questions.
     context = z3.Context()
     solver = z3.Tactic(tactic, context).solver()
