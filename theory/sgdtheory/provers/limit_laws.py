@@ -278,6 +278,7 @@ def _known_form(goal: Goal) -> Statement | None:
 
 def _sufficient(statement: Statement, known: list[Statement]) -> Iterator[Statement]:
     """Statements that each imply this one: itself, then with known identities put in."""
+    assert isinstance(statement, Asymptotic)
     yield statement
     if isinstance(statement, TendsTo) and is_matrix(statement.quantity):
         (scale, matrices), (limit, same) = (
