@@ -10,7 +10,7 @@ from multiprocessing.sharedctypes import RawArray
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from sgdcheck.claims import Cited, Claim, Role
+from sgdcheck.claims import Claim, Role
 from sgdcheck.evidence.numerical import MutantReading, measure
 from sgdcheck.evidence.summary import Evidence
 from sgdcheck.evidence.symbolic import drop_hypotheses, prove, prove_mutants
@@ -33,7 +33,7 @@ def gather(
 ) -> tuple[dict[Claim, Evidence], dict[Hashable, Any]]:
     """The evidence for each claim, and what each drawing returned or raised."""
     work = _Work(settings)
-    challenged = set(filter(_can_be_challenged, reported))
+    challenged = {claim for claim in reported if claim.role is not Role.CONTROL}
     measures = {each: partial(measure, each, settings, each in challenged) for each in claims}
     answers = work.perform("measuring", {**drawings, **measures})
     measured = {claim: _measured(answers.pop(claim)) for claim in claims}
@@ -61,13 +61,9 @@ def gather(
     return found, answers
 
 
-def _can_be_challenged(claim: Claim) -> bool:
-    return claim.role is not Role.CONTROL and not isinstance(claim.proof, Cited)
-
-
 def _challenged(claim: Claim, evidence: Evidence, settings: Settings) -> Evidence:
     verdict = decide(evidence.symbolic.outcome, evidence.numerical.outcome)
-    if not verdict.passes:
+    if verdict not in (Verdict.PROVED, Verdict.SUPPORTED):
         return evidence
     outcomes = (reading.outcome for reading in evidence.mutant_readings)
     caught = [n for n, outcome in enumerate(outcomes) if outcome is Numerical.DISAGREES]

@@ -1,11 +1,12 @@
 """What the report says about the results as a whole, worked out before any markup."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
 from sgdcheck.results import ClaimResult, Fate, Mutant, Need, Results, TheoremResult
-from sgdcheck.verdicts import Verdict, weakest
+from sgdcheck.verdicts import weakest
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Chapter:
 
     theorem: TheoremResult
     claims: list[ClaimResult]
+    trusting: Container[str]
+    """The ids of the claims that cite a theorem, themselves or through their lemmas."""
 
     def with_role(self, role: str) -> list[ClaimResult]:
         return [claim for claim in self.claims if claim.role == role]
@@ -25,7 +28,8 @@ class Chapter:
         if not (steps and self.theorem.whole):
             return "no steps" if self.theorem.whole else "checked only in part"
         verdict = weakest(step.verdict for step in steps)
-        return "proved, but for the cited steps" if verdict is Verdict.CITED else verdict
+        trusts = verdict.is_established and any(step.id in self.trusting for step in steps)
+        return "proved, given the theorems that it cites" if trusts else verdict
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,11 @@ class Outline:
     @cached_property
     def chapters(self) -> list[Chapter]:
         claims = self.results.claims
+        trusting = {claim.id for claim in claims if claim.cites}
+        while more := {each.id for each in claims if trusting & each.rests_on.keys()} - trusting:
+            trusting |= more
         return [
-            Chapter(theorem, [claim for claim in claims if claim.theorem == theorem.id])
+            Chapter(theorem, [claim for claim in claims if claim.theorem == theorem.id], trusting)
             for theorem in self.results.theorems
         ]
 
