@@ -16,6 +16,7 @@ from sgdtheory.provers.inequalities import compare
 from sgdtheory.provers.majorants import by_pointwise_bound
 from sgdtheory.provers.solver import refutation
 from sgdtheory.region import Region
+from sgdtheory.rates.knowledge import holds_in_the_end
 from sgdtheory.statements import Asymptotic, Comparison, Equal
 
 
@@ -46,8 +47,12 @@ def _in_closed_form(goal: Goal) -> Outcome:
     undecided = None
     for left, right in pairs:
         conditions = [each for each in right.region.given if each not in whole.given]
-        if late and any(each.has(statement.index) for each in conditions):  # type: ignore[attr-defined]
-            raise NoMethod("the integral changes its form as the index grows")
+        if isinstance(statement, Asymptotic):
+            moving = [each for each in conditions if each.has(statement.index)]
+            if any(holds_in_the_end(sp.Not(x), statement.index, goal.given) for x in moving):
+                continue  # Such as a range that is empty only at first.
+            if moving:
+                raise NoMethod("the integral changes its form as the index grows")
         outcome = attempt(lambda case: _settle(case, left, right), goal.assuming(*conditions))  # noqa: B023
         heading = [Step("In the case", sp.And(*conditions, evaluate=False))] if conditions else []
         if isinstance(outcome, Open):
