@@ -7,6 +7,7 @@ import sympy as sp
 
 from sgdtheory.balls import Undefined, enclose
 from sgdtheory.integrals import integrate
+from sgdtheory.notation import Largest
 from sgdtheory.parsing import parse_claim
 from sgdtheory.proofs import Disproof, Goal, Proof, attempt
 from sgdtheory.provers.integration import by_integration
@@ -135,3 +136,14 @@ def test_cases_cover_the_plane_and_agree_with_quadrature(integral):
                 enclose(integral, point)
         else:
             assert abs(enclose(integral, point) - enclose(case.value, point)) < 1e-12
+
+
+def test_a_range_that_is_empty_only_at_first_is_no_case_of_a_limit():
+    s, T = sp.symbols("s T", integer=True)
+    largest = Largest(sp.Integral(x**a, (x, s / T, 1)) / T, (s, sp.ceiling(b * T), T - 1))
+    right, wrong = (
+        attempt(by_integration, Goal(TendsTo(largest, limit, T), (b > 0, b < 1)))
+        for limit in (0, 1)
+    )
+    assert isinstance(right, Proof)
+    assert not isinstance(wrong, Proof)

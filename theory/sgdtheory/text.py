@@ -13,7 +13,8 @@ _RATES = {says.BigO: "O", says.LittleO: "o", says.Theta: "Theta"}
 
 class _TextPrinter(StrPrinter):
     def _print_Named(self, expr: Named) -> str:
-        name = re.sub(r"\\(mathrm|mathbb|text|left|right|[,;! ])|\\", "", expr.label)
+        label = re.sub(r"\\[lr]Vert ?", "‖", expr.label)
+        name = re.sub(r"\\(mathrm|mathbb|text|left|right|[,;! ])|\\", "", label)
         return re.sub(r"#(\d)", lambda slot: self._print(expr.indices[int(slot[1]) - 1]), name)
 
     def _print_Relational(self, expr: sp.Rel) -> str:
