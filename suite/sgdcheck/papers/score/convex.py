@@ -92,7 +92,7 @@ short_step = Claim(
     "A short step makes the gradient term nonpositive",
     says=AtMost(next_distance, descent),
     given=[*CONVEX_AND_SMOOTH, *NOISE, rho >= 0, eta >= 0, eta <= 1 / ((1 + rho) * L)],
-    proof=by_gram,
+    proof=by_solver,
     rests_on=[expanded_step],
     measure=one_step,
     at=ONE_STEP,

@@ -78,7 +78,7 @@ short_step = Claim(
     "A short step keeps half of the descent",
     says=AtMost(next_gap, gap - eta * Norm(g) ** 2 / 2 + noise_cost),
     given=[*SMOOTH, *NOISE, rho >= 0, eta >= 0, eta <= 1 / ((1 + rho) * L)],
-    proof=by_gram,
+    proof=by_solver,
     rests_on=[expanded_step],
     measure=one_step,
     at=ONE_STEP,
