@@ -32,18 +32,16 @@ PLACE = "Classification of cumulative errors"
 (X,) = vectors("X")
 
 
-def _is_covariance(matrix: sp.MatrixExpr, vector: sp.MatrixExpr) -> sp.Eq:
-    deviation = vector - MatrixMean(vector)
-    return sp.Eq(matrix, MatrixMean(deviation * deviation.T))
-
+_IS_COVARIANCE = sp.Eq(Gamma, MatrixMean((X - MatrixMean(X)) * (X - MatrixMean(X)).T))
+_CUMULATIVE = {Gamma: covariance(T), X: cumulative_history}
 
 MINKOWSKI = Cited("Minkowski's inequality", "Williams, Probability with Martingales (1991)")
 TRACE_BOUND = Cited(
     "The largest eigenvalue of a covariance is at most its trace",
     "Horn and Johnson, Matrix Analysis (2013)",
     AtMost(Norm(Gamma), mean_square(X)),
-    [_is_covariance(Gamma, X)],
-).where({Gamma: covariance(T), X: cumulative_history})
+    [_IS_COVARIANCE],
+).where(_CUMULATIVE)
 
 _sizes = define("m_{#1}", (T,), sp.Sum(t ** (-beta / 2), (t, 1, T)))
 minkowski = Claim(
@@ -71,7 +69,7 @@ def _covariance_rate(part: str, rate: sp.Expr, exponents: list[sp.Basic], *at: s
         f"history.rates.{part}",
         f"The cumulative covariance when β is {part} 2",
         says=BigO(Norm(covariance(T)), rate, T),
-        given=[*TRACE_BOUND.fact.given, SMALL_HISTORY, *exponents],
+        given=[_IS_COVARIANCE.xreplace(_CUMULATIVE), SMALL_HISTORY, *exponents],
         proof=by_minkowski,
         rests_on=[MINKOWSKI, TRACE_BOUND],
         measure=measures.covariance_growth,
@@ -141,7 +139,7 @@ divergence = Claim(
 
 wavy_weight = (1 + sp.sin(sp.log(t))) / sp.sqrt(t)
 wave = define(
-    r"\mathrm{Im}\frac{{#1}^{i}}{1/2+i}",
+    r"\mathrm{Im}({#1}^{i}/(1/2+i))",
     (T,),
     (2 * sp.sin(sp.log(T)) - 4 * sp.cos(sp.log(T))) / 5,
 )

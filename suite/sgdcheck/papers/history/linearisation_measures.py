@@ -133,10 +133,12 @@ def boundary_growth(H: Any, S: Any, D: Any, alpha: Any, beta: Any) -> Estimate:
 
 
 def boundary_limit(H: Any, S: Any, D: Any, alpha: Any, beta: Any, weight: Any = None) -> Estimate:
-    squares = _boundary_squares(np.eye(2) if weight is None else weight, H, S, D, alpha, beta)
+    horizons, squares = _boundary_squares(
+        np.eye(2) if weight is None else weight, H, S, D, alpha, beta
+    )
     starts = [0, 1 + beta - 2 * alpha, 1 + Fraction(beta) / 2 - alpha]
     powers = sgdnumerics.extrapolation.power_ladder([1 - alpha, 1], starts)
-    return sgdnumerics.extrapolation.extrapolate(*squares, powers)
+    return sgdnumerics.extrapolation.extrapolate(horizons, squares, powers)
 
 
 def linearisation_limit(H: Any, S: Any, D: Any, alpha: Any, beta: Any) -> Estimate:

@@ -26,11 +26,13 @@ from sgdcheck.papers.history.examples_notation import (
     n,
     x,
 )
-from sgdcheck.papers.history.notation import T, s
+from sgdcheck.papers.history.notation import T, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdtheory.histories import limit_weight, retained, total_weight, variance, weight
 from sgdtheory.notation import Largest
+from sgdtheory.proofs import Goal
 from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
+from sgdtheory.provers.auxiliary import after_showing, in_cases
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.integral_test import by_integral_test
 from sgdtheory.provers.integration import by_integration
@@ -140,46 +142,6 @@ early_log = Claim(
     at=grid(c=[1], epsilon=["1/4", "1/16"]),
     source=Stated(PLACE),
 )
-mean = Claim(
-    "history.rec-mom.mean",
-    "Their mean tends to the value of the kernel's integral",
-    says=TendsTo(mean_total, 1, T),
-    given=[LARGE_GAIN],
-    proof=by_rates,
-    measure=measures.mean_total,
-    at=AWKWARD_GAINS,
-    source=Stated(PLACE, "eq:recursive_kernel_envelope+1"),
-)
-mean_square = Claim(
-    "history.rec-mom.square",
-    "Their mean square tends to the value of the integral of its square",
-    says=TendsTo(mean_square_total, CUMULATIVE, T),
-    given=[LARGE_GAIN],
-    proof=by_rates,
-    measure=measures.mean_square_total,
-    at=AWKWARD_GAINS,
-    source=Stated(PLACE, "eq:recursive_kernel_envelope+1"),
-)
-spread_rate = Claim(
-    "history.rec-max.rate",
-    "The largest of them, in three cases",
-    says=BigO(largest_total / sp.sqrt(T), EARLY_RATE, T),
-    given=[LARGE_GAIN],
-    proof=by_rates_alone,
-    measure=measures.spread_rate,
-    at=PLAIN_GAINS,
-    source=Stated(PLACE, "eq:recursive_kernel_envelope+2"),
-)
-spread = Claim(
-    "history.rec-max.limit",
-    "No innovation dominates",
-    says=TendsTo(largest_total / sp.sqrt(T), 0, T),
-    given=[LARGE_GAIN],
-    proof=by_rates,
-    measure=measures.spread,
-    at=PLAIN_GAINS,
-    source=Stated(PLACE, "eq:recursive_kernel_envelope+2"),
-)
 
 _LAG = T + 1 - c
 exact_total = Claim(
@@ -208,4 +170,47 @@ exact_covariance = Claim(
     at=grid(c=["0.51", 2, "7.5"], T=[9]),
     source=Added(PLACE),
     role=Role.SHARPER,
+)
+
+_TOTAL = Goal(Equal(sp.Sum(k, (s, 1, T)), T - sp.Sum(retained(t, 0), (t, 1, T))), (T >= 1,))
+mean = Claim(
+    "history.rec-mom.mean",
+    "Their mean tends to the value of the kernel's integral",
+    says=TendsTo(mean_total, 1, T),
+    given=[LARGE_GAIN],
+    proof=after_showing((_TOTAL, by_induction), finish=after_rewriting(by_rates_alone)),
+    measure=measures.mean_total,
+    at=AWKWARD_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+1"),
+)
+mean_square = Claim(
+    "history.rec-mom.square",
+    "Their mean square tends to the value of the integral of its square",
+    says=TendsTo(mean_square_total, CUMULATIVE, T),
+    given=[LARGE_GAIN],
+    proof=in_cases(sp.Ne(c, 1), sp.Eq(c, 1), finish=after_rewriting(by_rates_alone)),
+    rests_on=[exact_covariance, unit_gain],
+    measure=measures.mean_square_total,
+    at=AWKWARD_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+1"),
+)
+spread_rate = Claim(
+    "history.rec-max.rate",
+    "The largest of them, in three cases",
+    says=BigO(largest_total / sp.sqrt(T), EARLY_RATE, T),
+    given=[LARGE_GAIN],
+    proof=by_rates_alone,
+    measure=measures.spread_rate,
+    at=PLAIN_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+2"),
+)
+spread = Claim(
+    "history.rec-max.limit",
+    "No innovation dominates",
+    says=TendsTo(largest_total / sp.sqrt(T), 0, T),
+    given=[LARGE_GAIN],
+    proof=by_rates,
+    measure=measures.spread,
+    at=PLAIN_GAINS,
+    source=Stated(PLACE, "eq:recursive_kernel_envelope+2"),
 )
