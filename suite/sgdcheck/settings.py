@@ -18,7 +18,7 @@ It does not depend on the selection, so neither does any verdict.
 
 _EFFORT = {"quick": 1, "full": 10}
 _SECONDS_PER_EFFORT = 60
-_CHALLENGE_SECONDS_PER_EFFORT = 3
+_QUESTIONS_PER_EFFORT = 150
 _MOST_DEFAULT_JOBS = 8
 
 
@@ -51,9 +51,9 @@ class Settings:
         return self.profile == "full"
 
     @property
-    def challenge_seconds(self) -> float:
-        """The processor time after which a mutant or a weakened claim is left open."""
-        return _CHALLENGE_SECONDS_PER_EFFORT * _EFFORT[self.profile]
+    def questions(self) -> int:
+        """How often z3 is asked before a mutant or a weakened claim is left open."""
+        return _QUESTIONS_PER_EFFORT * _EFFORT[self.profile]
 
     @property
     def seconds(self) -> float:

@@ -19,7 +19,7 @@ from sgdtheory.mutants import Edit, mutants
 from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, attempt
 from sgdtheory.provers.automatic import by_any_method
 from sgdtheory.region import Region
-from sgdtheory.smt.haste import OutOfTime, hastily
+from sgdtheory.smt.haste import OutOfQuestions, hastily
 from sgdtheory.text import to_text
 from sgdtheory.witnesses import find_witness
 
@@ -83,12 +83,12 @@ def _prove_mutant(claim: Claim, claimed: sp.Basic, may_hold: bool, settings: Set
     """A value that provably follows from the claimed one counts as proved."""
     goal = claim.goal
     try:
-        with hastily(settings.challenge_seconds):
+        with hastily(settings.questions):
             if may_hold and _is_plainly_weaker(goal, claimed):
                 return Symbolic.PROOF
             outcome = _settle(claim, goal.saying(goal.statement.claiming(claimed)))
             follows = may_hold and isinstance(outcome, Open) and _follows_from_claim(goal, claimed)
-    except OutOfTime:
+    except OutOfQuestions:
         return Symbolic.OPEN
     except Exception:  # One mutant's crash is shown beside it, and spares the others.
         return Symbolic.ERROR
@@ -107,7 +107,7 @@ def _without(claim: Claim, dropped: sp.Basic, settings: Settings) -> Necessity:
     goal = replace(claim.goal, given=tuple(each for each in claim.given if each != dropped))
     with_prover = settings.thorough or not isinstance(claim.says, says.Comparison)
     try:
-        with hastily(settings.challenge_seconds):
+        with hastily(settings.questions):
             outcome = _settle(claim, goal) if with_prover else _counterexample(claim, goal)
     except Exception:  # The same, for one hypothesis.
         outcome = None

@@ -7,11 +7,13 @@ from functools import lru_cache
 import sympy as sp
 import z3
 
-from sgdtheory.smt.haste import require_time
+from sgdtheory.smt.haste import spend
 from sgdtheory.smt.terms import FALSE, Formula, variables
 
 BRIEF, QUICK, THOROUGH = 15_000, 60_000, 600_000
 """Limits on z3's work. Its time grows much faster than its work, as its numbers lengthen."""
+
+_COST_OF_GIVING_UP = 10
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,18 @@ def linked(seed: Formula, formulas: Iterable[Formula]) -> tuple[Formula, ...]:
     return tuple(formula for formula, each in letters.items() if each <= reached)
 
 
-@lru_cache(maxsize=20_000)
 def decide(formulas: tuple[Formula, ...], integers: frozenset[str], work: int) -> Answer:
     """Decide over the reals, and over the integers only when the real model is not whole."""
+    answer = _decided(formulas, integers, work)
+    spend(_COST_OF_GIVING_UP if answer.satisfiable is None else 1)
+    return answer
+
+
+@lru_cache(maxsize=20_000)
+def _decided(formulas: tuple[Formula, ...], integers: frozenset[str], work: int) -> Answer:
     if FALSE in formulas:
         return Answer(False)
-    if work > QUICK and (known := decide(formulas, integers, QUICK)).satisfiable is not None:
+    if work > QUICK and (known := _decided(formulas, integers, QUICK)).satisfiable is not None:
         return known
     script = "".join(f"(assert {formula})" for formula in formulas)
     names = sorted(variables(script))
@@ -53,7 +61,6 @@ def decide(formulas: tuple[Formula, ...], integers: frozenset[str], work: int) -
 
 
 def _run(script: str, names: list[str], tactic: str, work: int) -> Answer:
-    require_time()
     # A context of its own keeps the search independent of earlier questions.
     context = z3.Context()
     solver = z3.Tactic(tactic, context).solver()
