@@ -48,9 +48,8 @@ def by_spectral_theorem(matrix: sp.MatrixSymbol, scalar_prover: Prover) -> Prove
                     raise NoMethod(getattr(outcome, "reason", "it fails for some eigenvalues"))
                 steps += [Step(text, statement), *outcome.steps]
         except NoMethod as obstacle:
-            # The exact norm of an integral of matrices takes seconds, even in dimension 2.
-            norms = unfold(goal.statement.quantity).atoms(Norm)
-            costly = any(each.has(MatrixIntegral) for each in norms)
+            # An exact integral of matrices can take minutes, even in dimension 2.
+            costly = unfold(goal.statement.quantity).has(MatrixIntegral)
             return (None if costly else matrix_counterexample(goal)) or Open(str(obstacle))
         return Proof((*steps, Step("So in every dimension", goal.statement)))
 
