@@ -1,14 +1,22 @@
 """Claims on which a plausible step of reasoning, or a measurement, goes wrong."""
 
 import pytest
+import sympy as sp
 
 from sgdcheck.typed import stages
 from sgdcheck.typed.survey import survey
+from sgdtheory import balls
 from sgdtheory.parsing import parse_claim
+from sgdtheory.proofs import NoMethod
 from sgdtheory.provers.extremes import extremes
+from sgdtheory.reduction.waves import sum_of_waves
+from sgdtheory.region import Region
+from sgdtheory.sums.kinks import cut_at_a_kink
+from sgdtheory.sums.ranges import Range
 
 NATURAL = ["n integer", "n >= 0"]
 WHOLE = ["n integer", "n >= 1"]
+LOG_LOG_SERIES = "Sum(1/(k*log(k)*log(log(k))**2), (k, 3, oo))"
 
 
 @pytest.mark.parametrize(
@@ -71,7 +79,50 @@ def test_a_claim_that_fails_beyond_every_point_tried_is_refuted():
     [
         ("Sum(q**(2*(n-k)), (k, 1, n)) <= 1/(1 - q**2)", [*WHOLE, "-1 < q < 1"]),
         ("(1 - b)*Sum(b**(n-k), (k, 1, n)) == 1 - b**n", [*WHOLE, "0 <= b < 1"]),
+        ("Sum(Sum(Min(i, j), (j, 1, n)), (i, 1, n)) == n*(n + 1)*(2*n + 1)/6", WHOLE),
+        ("Sum((1 + cos(pi*k/n))/2, (k, 0, n - 1)) == (n + 1)/2", WHOLE),
+        ("Integral(x*ceiling(1 - 2*x), (x, -1/4, 1)) == 1/16", []),
+        (f"{LOG_LOG_SERIES} < 39", []),
     ],
 )
-def test_lemmas_from_optimisation_are_proved(claim, assume):
+def test_geometric_weights_kinks_waves_steps_and_slow_tails_are_proved(claim, assume):
     assert stages.prove(claim, assume).symbolic == "proof"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("Integral(Abs(sin(x))/x, (x, 1, oo)) < oo", []),
+        ("Sum(Abs(cos(k))/k, (k, 1, oo)) < oo", []),
+        (f"{LOG_LOG_SERIES} < 38", []),
+        ("Integral(x*ceiling(1 - 2*x), (x, -1/4, 1)) == 0", []),
+    ],
+)
+def test_false_claims_on_waves_steps_and_slow_tails_are_refuted(claim, assume):
+    assert stages.prove(claim, assume).symbolic == "disproof"
+
+
+@pytest.mark.parametrize(
+    "term", ["k*Abs(k - m)", "Abs(m + 1 - k)", "Min(k, m)**2", "Max(m - k, 0)", "Max(2, k)"]
+)
+def test_a_sum_cut_at_its_kink_agrees_with_the_sum_written_out(term):
+    goal = parse_claim(f"Sum({term}, (k, 1, n)) == m", ["m, n integers", "1 <= m <= n"]).goal
+    total, (m, n) = goal.statement.quantity, sorted(goal.statement.free_symbols, key=str)
+    halves = cut_at_a_kink(Range.of(total).fresh(), Region(goal.given))
+    assert not halves.has(sp.Abs, sp.Min, sp.Max)
+    for point in ({m: 1, n: 1}, {m: 3, n: 3}, {m: 2, n: 6}):
+        assert balls.rational_value(halves, point) == balls.rational_value(total, point)
+
+
+@pytest.mark.parametrize("term", ["sin(2*k + 1)", "cos(k/3)**2", "n + sin(k)*cos(2*k)"])
+def test_a_sum_of_waves_agrees_with_the_sum_written_out(term):
+    goal = parse_claim(f"Sum({term}, (k, 2, n)) == 0", WHOLE).goal
+    total, (n,) = goal.statement.quantity, goal.statement.free_symbols
+    gap = sum_of_waves(total, Region(goal.given)) - total
+    assert all(abs(balls.enclose(gap, {n: last})) < 1e-30 for last in (1, 2, 7))
+
+
+def test_waves_whose_step_may_be_a_whole_turn_have_no_closed_form():
+    goal = parse_claim("Sum(cos(2*pi*k/n), (k, 1, n)) == 0", WHOLE).goal
+    with pytest.raises(NoMethod):
+        sum_of_waves(goal.statement.quantity, Region(goal.given))

@@ -51,7 +51,7 @@ def prove(text: str, assume: Sequence[str]) -> Finding:
 
 
 def measure(text: str, assume: Sequence[str]) -> Finding | Survey:
-    """A thorough hunt, the expansions at the ends of the ranges, and then the numerical evidence."""
+    """A thorough hunt, the expansions at the ends of the ranges, and then the numerics."""
     claim = parse_claim(text, assume)
     is_identity = isinstance(claim.goal.statement, Equal)
     if refutation := hunt(text, assume, IDENTITY_EFFORT if is_identity else DEEP_EFFORT):

@@ -1,6 +1,8 @@
 """The fundamental theorem of calculus. An antiderivative is proposed, then checked."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
 from sympy.integrals.manualintegrate import manualintegrate
@@ -20,6 +22,21 @@ MOST_SEARCH_OPERATIONS = 25
 def by_standard_forms(problem: Problem) -> Solution:
     """Rational functions, x^p log(x)^k, and polynomials times exponentials, waves or Gaussians."""
     return _checked(problem, standard_primitive)
+
+
+def by_logarithm(problem: Problem) -> Solution:
+    """A standard form in a logarithm, times the derivative of that logarithm."""
+    return _checked(problem, _in_a_logarithm)
+
+
+def _in_a_logarithm(problem: Problem) -> sp.Expr:
+    x, u = problem.x, sp.Dummy("u", real=True)
+    for inner in (node for node in sp.ordered(problem.f.atoms(sp.log)) if node.has(x)):
+        outer = (problem.f / inner.diff(x)).xreplace({inner: u})
+        if not outer.has(x):
+            with suppress(NoMethod):
+                return standard_primitive(replace(problem, f=outer, x=u)).xreplace({u: inner})
+    raise NoMethod("the integrand is not a function of a logarithm")
 
 
 def by_search(problem: Problem) -> Solution:

@@ -1,5 +1,8 @@
 """Cutting a range at singular points, and showing that a function is continuous on a piece."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 import sympy as sp
 from sympy.core.relational import Relational
 
@@ -11,6 +14,8 @@ from sgdtheory.provers.inequalities import by_inequalities
 from sgdtheory.region import Region
 from sgdtheory.singularities import critical_factors, proposed_zeros
 from sgdtheory.statements import COMPARISONS
+
+MOST_STEPS = 64
 
 _CONTINUOUS = (
     *(sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.asin, sp.acos, sp.atan),
@@ -29,6 +34,31 @@ def break_point(problem: Problem) -> sp.Expr | None:
             ends = ((problem.low, 1), (problem.high, -1))
             if real and all(e.is_infinite or problem.sign(zero - e) == side for e, side in ends):
                 return zero
+    return None
+
+
+def step_pieces(problem: Problem) -> list[Problem] | None:
+    """The range cut where a floor or a ceiling of a line jumps, each piece with its level."""
+    x = problem.x
+    for step in sp.ordered(problem.f.atoms(sp.floor, sp.ceiling)):
+        line = step.args[0]
+        slope, ends = line.diff(x), [line.xreplace({x: e}) for e in (problem.low, problem.high)]
+        plain = line.is_polynomial(x) and all(each.is_Rational for each in (slope, *ends))
+        if not plain or slope == 0 or abs(ends[1] - ends[0]) > MOST_STEPS:
+            continue
+        if not problem.inside.defines(problem.f):
+            continue
+        jumps = map(sp.Integer, range(sp.ceiling(min(ends)), sp.floor(max(ends)) + 1))
+        levels = sorted({*ends, *jumps}, reverse=bool(slope < 0))
+        return [
+            replace(
+                problem,
+                f=problem.f.xreplace({step: step.func((a + b) / 2)}),
+                low=problem.low + (a - ends[0]) / slope,
+                high=problem.low + (b - ends[0]) / slope,
+            )
+            for a, b in pairwise(levels)
+        ]
     return None
 
 

@@ -10,6 +10,7 @@ import sympy as sp
 from sgdtheory.domains import domain
 from sgdtheory.integrals.algebra import is_identity, summands, tidy, with_signs, without_kinks
 from sgdtheory.integrals.antiderivatives import (
+    by_logarithm,
     by_search,
     by_standard_forms,
     increment,
@@ -18,7 +19,13 @@ from sgdtheory.integrals.antiderivatives import (
 from sgdtheory.integrals.circles import by_circle_mean
 from sgdtheory.integrals.fourier import by_fourier_transform
 from sgdtheory.integrals.mellin import by_mellin_transform
-from sgdtheory.integrals.pieces import break_point, check_defined, check_integrand, is_continuous
+from sgdtheory.integrals.pieces import (
+    break_point,
+    check_defined,
+    check_integrand,
+    is_continuous,
+    step_pieces,
+)
 from sgdtheory.integrals.problems import NoValue, Problem, Solution, Split, sign_on
 from sgdtheory.integrals.substitutions import Change, changes, half_angle, sine_squared
 from sgdtheory.notation import Largest, substitute
@@ -106,6 +113,11 @@ def _piecewise(problem: Problem, *, may_change: bool = True) -> Solution:
     for periodic in (_through(half_angle), _defined(by_circle_mean)) if may_change else ():
         with suppress(NoMethod, sp.PolynomialError):
             return periodic(problem)
+    if problem.high == sp.oo and any(k.has(sp.sin, sp.cos) for k in problem.f.atoms(sp.Abs)):
+        with suppress(NoMethod):  # There is no last kink to cut at, so only divergence can be seen.
+            problem.check_ends()
+    if (pieces := step_pieces(problem)) is not None:
+        return _added(problem, pieces, partial(_piecewise, may_change=may_change))
     if (point := break_point(problem)) is not None:
         halves = [replace(problem, high=point), replace(problem, low=point)]
         return _added(problem, halves, partial(_piecewise, may_change=may_change))
@@ -114,6 +126,7 @@ def _piecewise(problem: Problem, *, may_change: bool = True) -> Solution:
     if not may_change:
         return _first([*direct, _continuous(_divergent)], problem)
     indirect = (
+        by_logarithm,
         _by_folding,
         _by_changes,
         _by_halves,

@@ -21,6 +21,7 @@ from sgdtheory.provers.reduction import by_instances, by_reduction, by_signs
 from sgdtheory.provers.summation import by_summation
 from sgdtheory.provers.vectors import by_gram
 from sgdtheory.statements import Asymptotic, Equal
+from sgdtheory.sums.ranges import Range, as_sums
 from sgdtheory.witnesses import find_witness
 
 
@@ -57,7 +58,8 @@ def _for_comparisons(sides: sp.Tuple) -> Iterator[Prover]:
     if sp.Limit not in operators and not {sp.Derivative} < operators:
         provers += _direct(sides)
     if operators:
-        provers.append(partial(by_reduction, prover=by_any_method))
+        place = 0 if any(map(_moves_with_its_end, sides.atoms(sp.Sum))) else len(provers)
+        provers.insert(place, partial(by_reduction, prover=by_any_method))
     if sides.has(sp.Sum, sp.Product, sp.harmonic):
         # Induction is slow to give up on a product that is set against an exponential.
         place = 0 if sp.Product in operators and sides.has(sp.exp) else len(provers)
@@ -68,11 +70,22 @@ def _for_comparisons(sides: sp.Tuple) -> Iterator[Prover]:
         yield partial(by_signs, prover=by_any_method)
 
 
+def _moves_with_its_end(total: sp.Sum) -> bool:
+    """Its end stands in a denominator with the index, or in a wave. No induction follows that."""
+    span = Range.of(total)
+    waves = span.body.atoms(sp.sin, sp.cos)
+    poles = (p.base for p in span.body.atoms(sp.Pow) if p.exp.is_Integer and p.exp < 0)
+    parts = (part for part in (*waves, *poles) if part.has(span.index))
+    return any(part.free_symbols & span.last.free_symbols for part in parts)
+
+
 def _direct(sides: sp.Tuple) -> Iterator[Prover]:
     if sides.has(sp.Integral):
         yield from (by_integration, by_integrability) if sp.oo in sides else [by_integration]
     elif sides.has(sp.Sum, sp.Product, Recursion):
         yield by_summation
+    elif as_sums(sides) != sides:
+        yield from (by_induction, by_inequalities)
     else:
         yield by_inequalities
         if any(name.is_integer for name in sides.free_symbols):

@@ -24,6 +24,8 @@ _SIDES = {">": (1,), ">=": (1,), "<": (-1,), "<=": (-1,), "==": (1, -1)}
 def by_inequalities(goal: Goal) -> Outcome:
     """Settle an identity or an inequality between closed forms: by algebra, then by calculus."""
     stated, region = posed(goal)
+    if (outcome := _between_constants(goal, stated, region)) is not None:
+        return outcome
     (left, before), (right, after) = map(without_derivatives, stated.args)
     condition = relation(left, stated.rel_op, right)
     needs = [*before, *after, *domain(condition)]
@@ -37,6 +39,16 @@ def by_inequalities(goal: Goal) -> Outcome:
     if all(map(region.implies, needs)) and region.implies(condition, thorough=True):
         return Proof((*taken, *solver_steps(goal)))
     return Open(why_open(condition, region))
+
+
+def _between_constants(goal: Goal, stated: sp.Rel, region: Region) -> Outcome | None:
+    """Balls order two numbers at once, where z3 would take each logarithm for an unknown."""
+    if stated.free_symbols or stated.rel_op == "==" or goal.lemmas:
+        return None
+    if holds := holds_at(stated, {}):
+        return Proof(solver_steps(goal))
+    point = None if holds is None else region.example()
+    return None if point is None else refutation(goal, point)
 
 
 def _by_witness(goal: Goal, region: Region, doubtful: list[sp.Basic]) -> Disproof | None:

@@ -9,12 +9,16 @@ import sympy as sp
 from sgdtheory.conditions import relation
 from sgdtheory.notation import unfold
 from sgdtheory.operators import OPERATORS, opened
-from sgdtheory.proofs import Goal, NoMethod, Outcome, Proof, Prover, Step, attempt
+from sgdtheory.proofs import Disproof, Goal, NoMethod, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.reduction.cases import is_integrable, is_proved
 from sgdtheory.region import Region
 from sgdtheory.statements import COMPARISONS, AtLeast, AtMost, Below, Comparison
 from sgdtheory.sums.normal_form import outermost
 from sgdtheory.sums.ranges import Range, as_sums
+
+_DENIALS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_HEAD = 12
+"""How many terms of a series are added as they stand: they may be neither small nor falling."""
 
 
 def by_integral_test(goal: Goal, prover: Prover) -> Outcome:
@@ -26,6 +30,11 @@ def by_integral_test(goal: Goal, prover: Prover) -> Outcome:
     for reason, stronger in bounds:
         if isinstance(outcome := attempt(prover, goal.saying(stronger)), Proof):
             return Proof((reason, *outcome.steps, Step("Hence", goal.statement)))
+    if not statement.free_symbols and region.has_points():
+        denial = COMPARISONS[_DENIALS[statement.relation]](statement.quantity, statement.claimed)
+        for reason, stronger in _sum_bounds(denial, region):
+            if isinstance(outcome := attempt(prover, goal.saying(stronger)), Proof):
+                return Disproof((reason, *outcome.steps, Step("Hence", denial)))
     raise NoMethod("no comparison with an integral or a sum was close enough")
 
 
@@ -62,9 +71,18 @@ def _sum_bounds(statement: Comparison, region: Region) -> Iterator[tuple[Step, C
             return
         if not all(map(region.defines, sides)):
             return
-        for how, bound in _integral_bounds(Range.of(node), upper, region):
+        for how, bound in _bounds_past_a_head(Range.of(node), upper, region):
             step = Step(f"The terms are {how}, so", (AtMost if upper else AtLeast)(node, bound))
             yield step, masked.map(lambda side, bound=bound: side.xreplace({mask: bound}))  # type: ignore[misc]
+
+
+def _bounds_past_a_head(span: Range, upper: bool, region: Region) -> Iterator[tuple[str, sp.Expr]]:
+    yield from _integral_bounds(span, upper, region)
+    if span.last is sp.oo and span.first.is_Integer:
+        tail, head = span.trimmed(_HEAD, 0)
+        if region.defines(replace(span, last=tail.first - 1).as_expr()):
+            for how, bound in _integral_bounds(tail, upper, region):
+                yield f"{how} from {span.index.name} = {tail.first} on", sp.Add(*head, bound)
 
 
 def _integral_bounds(span: Range, upper: bool, region: Region) -> Iterator[tuple[str, sp.Expr]]:

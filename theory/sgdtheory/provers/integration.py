@@ -5,6 +5,7 @@ from dataclasses import replace
 import sympy as sp
 
 from sgdtheory import balls
+from sgdtheory.calculus.samples import signs
 from sgdtheory.conditions import relation
 from sgdtheory.integrals import Case, integrate
 from sgdtheory.integrals.algebra import is_identity
@@ -15,8 +16,8 @@ from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.inequalities import compare
 from sgdtheory.provers.majorants import by_pointwise_bound
 from sgdtheory.provers.solver import refutation
-from sgdtheory.region import Region
 from sgdtheory.rates.knowledge import holds_in_the_end
+from sgdtheory.region import Region
 from sgdtheory.statements import Asymptotic, Comparison, Equal
 
 
@@ -86,6 +87,7 @@ def _settle(goal: Goal, left: Case, right: Case) -> Outcome:
     if (
         special
         and derived != claimed
+        and not signs(derived - unfold(claimed), region) - {0}  # Simplifying is slow to give up.
         and is_identity(derived, pinned(unfold(claimed), region), region)
     ):
         return compare(goal, claimed, [Step("This simplifies:", Equal(derived, claimed))])

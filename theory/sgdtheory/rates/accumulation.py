@@ -110,6 +110,8 @@ def _oscillating(scale: Scale, shape: sp.Expr, regime: Regime, discrete: bool) -
     """The leading term for one sine or cosine of a phase that is linear in t or in log t."""
     t, size = regime.index, Expansion.single(regime, 1, scale)
     unknown = _bound(size, _leading_sum if discrete else _leading_integral)
+    if shape.func is sp.Abs and not scale.exponent:
+        return _rectified(scale, shape.args[0], regime, discrete) or unknown
     if shape.func not in (sp.sin, sp.cos):
         return unknown
     frequency, clock = shape.args[0].as_independent(t, as_Add=False)
@@ -135,6 +137,19 @@ def _oscillating(scale: Scale, shape: sp.Expr, regime: Regime, discrete: bool) -
     exact = clock == t and slow == ONE
     error = Expansion(regime, errors=() if exact else (Error(drift),))
     return size * (error + _divided(shape, *divisor))
+
+
+def _rectified(scale: Scale, wave: sp.Expr, regime: Regime, discrete: bool) -> Expansion | None:
+    """|sin| and |cos| have the mean 2/π, on the integers too if they are equidistributed there."""
+    if wave.func not in (sp.sin, sp.cos):
+        return None
+    turns = wave.args[0].diff(regime.index) / sp.pi
+    steady = not turns.has(regime.index) and 0 not in regime.signs(turns)
+    if not steady or (discrete and not turns.is_irrational):
+        return None
+    size, coefficient = _leading_integral(scale, regime)
+    main = Expansion.single(regime, 2 * coefficient / sp.pi, size)
+    return main + main.envelope(little=True)
 
 
 def _divided(shape: sp.Expr, real: sp.Expr, imaginary: sp.Expr) -> sp.Expr:

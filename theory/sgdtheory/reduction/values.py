@@ -15,6 +15,7 @@ from sgdtheory.reduction.cases import case
 from sgdtheory.reduction.derivatives import derivative_values
 from sgdtheory.reduction.fractions import by_partial_fractions
 from sgdtheory.reduction.limits import limit_values
+from sgdtheory.reduction.waves import sum_of_waves
 from sgdtheory.region import Region
 from sgdtheory.statements import Equal
 
@@ -51,6 +52,8 @@ def _finite(node: sp.Expr, region: Region) -> list[Case]:
     if isinstance(node, sp.Sum):
         with suppress(NoMethod):
             return [case(region, node, by_partial_fractions(node, region), "By partial fractions,")]
+        with suppress(NoMethod):
+            return [case(region, node, sum_of_waves(node, region), "By telescoping the waves,")]
     proposal = node.doit().replace(sp.Piecewise, lambda *branches: branches[-1][0])
     if proposal.has(*OPERATORS, sp.hyper, sp.harmonic, sp.zoo, sp.nan, sp.I):
         raise NoMethod("no closed form was proposed")

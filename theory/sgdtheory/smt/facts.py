@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 import sympy as sp
 
@@ -26,6 +27,8 @@ class Application:
 
 _ODD_INCREASING = (sp.atan, sp.asin, sp.erf)
 _MAX_SHIFT = 8
+_TOWER = (Fraction(1), Fraction("2.72"), Fraction("15.2"))
+"""Each exceeds the exponential of the one before, so that nested logarithms have signs."""
 
 
 def basic(term: Application) -> Iterator[Formula]:
@@ -103,6 +106,7 @@ def tangents(term: Application) -> Iterator[Formula]:
     elif function is sp.log:
         gaps = (x - 1 - value, x * value - x + 1)
         yield when(x > 0, *(same_sign(gap, x - 1, x - 1) for gap in gaps))
+        yield from (when(x >= high, value > low) for low, high in pairwise(_TOWER))
     elif function in (sp.sin, sp.atan):
         yield same_sign(x - value, x)
     elif function is sp.cos:

@@ -15,6 +15,7 @@ from sgdtheory.conditions import relation
 from sgdtheory.notation import Largest, Recursion, substitute
 from sgdtheory.proofs import NoMethod
 from sgdtheory.region import Region
+from sgdtheory.sums.kinks import cut_at_a_kink
 from sgdtheory.sums.ranges import Range
 
 INDEXED = (sp.Sum, sp.Product, Recursion)
@@ -71,6 +72,8 @@ def _spread(node: sp.Expr, region: Region) -> sp.Expr:
     if not span.has_terms(0, region):
         return node
     span = span.fresh()
+    if (halves := cut_at_a_kink(span, region)) is not None:
+        return normal_form(halves, region)
     inside = span.inside(region)
     body = normal_form(span.body, inside)
     if span.kind is sp.Product:

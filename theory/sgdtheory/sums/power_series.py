@@ -95,7 +95,9 @@ def power_series(series: Range, regime: Regime) -> sp.Expr | None:
 
 
 def _is_beyond_the_table(term: sp.Expr, k: sp.Symbol) -> bool:
-    """No entry has a root of k or a parameter in a factorial, which SymPy is slow to see."""
+    """No entry has a root or a logarithm of k, or a parameter in a factorial."""
+    if any(x.has(k) for x in term.atoms(sp.log)):
+        return True
     roots = (x.base.has(k) and not x.exp.is_Integer for x in term.atoms(sp.Pow))
     return any(roots) or any(x.free_symbols > {k} for x in term.atoms(sp.gamma, sp.factorial))
 
