@@ -46,6 +46,7 @@ def test_an_integrand_that_is_defined_everywhere_need_not_be_integrable():
         ("zeta(2 + x**2)*(exp(x) + x - 5)**2 > 0", [], "where x + exp(x) - 5 is 0"),
         ("Max(0, 1/9 - Abs(exp(x) + x - 45)) == 0", [], "where x + exp(x) - 45 is 0"),
         ("Abs(m**3 + n**3 + k**3 - 33) > 0", ["m, n, k integers"], "33 is 0"),
+        ("Abs(m**2 - 61*n**2 - 1) > 0", ["m, n positive integers"], "- 1 is 0"),
         ("Abs(m**2 - 61*n**2 - 1) >= Min(1, n**2)", ["m, n integers"], "number theory"),
     ],
 )

@@ -31,10 +31,14 @@ def blind_spots(goal: Goal, points: Sequence[Point], ends: Sequence[Extreme]) ->
         yield from (f"the sides could cross {end}" for end in ends if not end.holds)
     region = Region(goal.given)
     for part in _delicate_parts(sides, strict="=" not in sign):
-        crosses = {-1, 1} <= signs(part, region) and not region.implies(relation(part, "!="))
-        if crosses and not any(_vanishes(part, point) for point in points):
+        if region.implies(relation(part, "!=")):
+            continue
+        measured = {_sign(part, point) for point in points}
+        if 0 not in measured and {-1, 1} <= measured | signs(part, region):
             yield f"the claim was not measured where {to_text(part)} is 0"
-        elif crosses and _is_diophantine(part):
+        elif _is_diophantine(part) and not any(
+            region.implies(relation(part, side)) for side in ("<=", ">=")
+        ):
             yield f"how near {to_text(part)} comes to 0 is a question of number theory"
 
 
@@ -51,7 +55,7 @@ def _is_diophantine(part: sp.Expr) -> bool:
     return len(wholes) > 1 and not all(part.diff(name).is_Rational for name in wholes)
 
 
-def _vanishes(part: sp.Expr, point: Point) -> bool:
+def _sign(part: sp.Expr, point: Point) -> int | None:
     with suppress(NoMethod):
-        return balls.sign(part, point) == 0
-    return False
+        return balls.sign(part, point)
+    return None
