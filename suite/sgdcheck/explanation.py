@@ -35,6 +35,7 @@ def _lines(claim: ClaimResult) -> Iterator[str]:
     yield from filter(None, [claim.title, claim.as_expected and claim.finding])
     yield from _statement(claim)
     yield f"\nSymbolic side: {claim.symbolic.outcome} {claim.symbolic.reason}".rstrip()
+    yield from (f"  where {each.text}" for each in claim.symbolic.definitions)
     for number, step in enumerate(claim.symbolic.steps, start=1):
         yield f"  {number}. {step.text}" + (f"\n       {step.formula.text}" if step.formula else "")
     yield f"\nNumerical side: {claim.numerical.outcome} {claim.numerical.reason}".rstrip()

@@ -30,6 +30,8 @@ class DerivationStep(BaseModel):
 class SymbolicEvidence(BaseModel):
     outcome: Symbolic
     reason: str = ""
+    definitions: list[Formula] = []
+    """Of the names that only the steps use."""
     steps: list[DerivationStep] = []
     witness: dict[str, str] | None = None
 

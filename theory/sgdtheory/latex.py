@@ -24,6 +24,8 @@ def _place_in_product(factor: sp.Basic) -> tuple[int, int]:
         return 3, 0
     if base.is_Symbol:
         return 1, {"mu": -1, "eta": 1}.get(base.name, 0)
+    if isinstance(base, Named) and (not base.indices or base.label.startswith(r"\eta")):
+        return 1, 2 * bool(base.indices)
     return (2 if base.is_Add else 5 if base.has(sp.Sum, sp.Product, sp.Integral) else 4), 0
 
 
@@ -79,6 +81,17 @@ class _PaperPrinter(LatexPrinter):
             simple = re.fullmatch(r"\\?\w+(_\{[^{}]*\})?(\([^()]*\))?", name)
             return (name if simple else rf"\left({name}\right)") + f"^{{{expr.exp}}}"
         return str(super()._print_Pow(expr))
+
+    def _print_ExpBase(self, expr: sp.exp, exp: str | None = None) -> str:
+        power = self._print(expr.args[0])
+        if exp is None and r"\frac" in power:
+            return rf"\exp\left({power}\right)"
+        return str(super()._print_ExpBase(expr, exp))
+
+    def _print_And(self, expr: sp.And) -> str:
+        if any(isinstance(each, sp.Or) for each in expr.args):
+            return str(super()._print_And(expr))
+        return r",\ ".join(map(self._print, sorted(expr.args, key=str)))
 
     def _print_Function(self, expr: sp.Function, exp: str | None = None) -> str:
         if not (isinstance(expr, AppliedUndef) and all(each.is_integer for each in expr.args)):

@@ -4,17 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import sympy as sp
-
 from sgdcheck import results
 from sgdcheck.claims import Claim, Role
 from sgdcheck.evidence.numerical import MutantReading
-from sgdcheck.evidence.symbolic import Necessity, edits_of, formula
+from sgdcheck.evidence.symbolic import Necessity, definitions, edits_of, formula
 from sgdcheck.results import Fate
 from sgdcheck.verdicts import Numerical, Symbolic, Verdict, decide
 from sgdtheory.hypotheses import Setting
-from sgdtheory.notation import Named
-from sgdtheory.statements import Equal
 from sgdtheory.text import to_text
 
 
@@ -55,7 +51,7 @@ def summarise(
         source=results.Origin(standing=source.standing, **vars(source)) if source else None,
         finding=claim.finding,
         statement=formula(claim.says) if claim.says else None,
-        definitions=_definitions(claim),
+        definitions=list(definitions([claim.says, *claim.given]).values()),
         hypotheses=_hypotheses(claim, evidence.needs if verdict is Verdict.PROVED else ()),
         rests_on=dict(lemmas),
         cites=[
@@ -90,15 +86,6 @@ def _reason(verdict: Verdict, evidence: Evidence, lemmas: Mapping[str, Verdict])
     lack = symbolic.reason if symbolic.outcome is Symbolic.OPEN else ", ".join(weak)
     unmeasured = f"; no measurement: {numerical.reason}" if numerical.reason else ""
     return f"no proof: {lack}{unmeasured}"
-
-
-def _definitions(claim: Claim) -> list[results.Formula]:
-    sides = [claim.says.quantity, claim.says.claimed] if claim.says else []
-    names: dict[str, Named] = {}
-    for node in sp.preorder_traversal(sp.Tuple(*sides, *claim.given)):
-        if isinstance(node, Named):
-            names.setdefault(node.label, node)
-    return [formula(Equal(name, name.definition)) for name in names.values()]
 
 
 def _hypotheses(claim: Claim, needs: Sequence[Necessity]) -> list[results.Hypothesis]:

@@ -1,6 +1,6 @@
 """The symbolic side: a claim, its mutants and its weakened forms, all put to the same prover."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from sgdtheory.contradictions import are_contradictory
 from sgdtheory.hypotheses import Setting
 from sgdtheory.latex import to_latex
 from sgdtheory.mutants import Edit, mutants
+from sgdtheory.notation import Named
 from sgdtheory.proofs import Disproof, Goal, NoMethod, Open, Outcome, Proof, attempt
 from sgdtheory.provers.automatic import by_any_method
 from sgdtheory.region import Region
@@ -32,6 +33,17 @@ Necessity = tuple[Need | None, dict[str, str] | None]
 
 def formula(content: sp.Basic | says.Statement) -> Formula:
     return Formula(latex=to_latex(content), text=to_text(content))
+
+
+def definitions(contents: Iterable[sp.Basic | says.Statement | None]) -> dict[str, Formula]:
+    """The definition of each named quantity in them, by its label."""
+    names: dict[str, Named] = {}
+    for each in contents:
+        sides = (each.quantity, each.claimed) if isinstance(each, says.Statement) else (each,)
+        for node in (node for side in sides for node in sp.preorder_traversal(side)):
+            if isinstance(node, Named):
+                names.setdefault(node.label, node)
+    return {label: formula(says.Equal(name, name.definition)) for label, name in names.items()}
 
 
 def edits_of(claim: Claim) -> list[Edit]:
@@ -60,8 +72,13 @@ def prove(claim: Claim) -> SymbolicEvidence:
         )
         for step in outcome.steps
     ]
+    stated = definitions([claim.says, *claim.given])
+    used = definitions(step.formula for step in outcome.steps)
     return SymbolicEvidence(
-        outcome=_OUTCOMES[type(outcome)], steps=steps, witness=_witness(outcome)
+        outcome=_OUTCOMES[type(outcome)],
+        definitions=[each for label, each in used.items() if label not in stated],
+        steps=steps,
+        witness=_witness(outcome),
     )
 
 

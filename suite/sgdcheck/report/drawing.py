@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from sgdcheck.errors import BadInput
 from sgdcheck.files import mark, publish
@@ -64,6 +65,12 @@ def _draw_panel(axes: Axes, panel: Panel, columns: int) -> None:
         axes.errorbar(series.x, series.y, series.error, label=_literal(series.label), **look)
     axes.set(xlabel=_literal(panel.x_label), ylabel=_literal(panel.y_label))
     axes.set(xscale="log" if panel.log_x else "linear", yscale="log" if panel.log_y else "linear")
+    for axis, logarithmic in ((axes.xaxis, panel.log_x), (axes.yaxis, panel.log_y)):
+        low, high = axis.get_view_interval()
+        if logarithmic and high < 30 * low:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
     axes.set_title(_literal(panel.title), fontsize=10)
     if panel.equal_axes:
         axes.set_aspect("equal", adjustable="datalim")

@@ -13,7 +13,7 @@ from sgdcheck.files import mark, publish
 from sgdcheck.report import markup
 from sgdcheck.report.drawing import picture
 from sgdcheck.report.outline import Outline
-from sgdcheck.results import Results
+from sgdcheck.results import Reading, Results
 from sgdcheck.terminal import plain
 from sgdcheck.verdicts import Verdict
 
@@ -71,6 +71,12 @@ def _environment(**options: Any) -> Environment:
     )
 
 
+def _common_values(readings: list[Reading]) -> dict[str, str]:
+    first, *others = (reading.at for reading in readings)
+    same = (item for item in first.items() if all(item in other.items() for other in others))
+    return dict(same) if others else {}
+
+
 _XML = _environment(autoescape=True)
 _XML.filters["plain"] = plain
 _MARKDOWN = _environment(finalize=markup.escaped)
@@ -81,6 +87,8 @@ _MARKDOWN.filters |= {
     "display": markup.display_math,
     "tally": explanation.tally,
     "assignments": explanation.assignments,
+    "common_values": _common_values,
+    "without": lambda point, common: {name: point[name] for name in point if name not in common},
     "resolution": explanation.resolution_text,
     "mutant_summary": explanation.mutant_summary,
 }

@@ -144,12 +144,12 @@ def _approach(alpha: str, c: str) -> list[Series]:
     powers = sgdnumerics.moments.limits.average_powers(model)
     fits = [
         sgdnumerics.extrapolation.extrapolate(horizons[:count], values[:count], powers)
-        for count in range(13, len(horizons) + 1, 2)
+        for count in range(17, len(horizons) + 1, 2)
     ]
     limits, bars = [x.value for x in fits], [x.error for x in fits]
     return [
         Series(f"exact, α = {alpha}", horizons[4:], values[4:]),
-        Series(f"extrapolated, α = {alpha}", horizons[12::2], limits, "points", bars),
+        Series(f"extrapolated, α = {alpha}", horizons[16::2], limits, "points", bars),
     ]
 
 
