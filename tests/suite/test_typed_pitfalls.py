@@ -127,3 +127,10 @@ def test_waves_whose_step_may_be_a_whole_turn_have_no_closed_form():
     goal = parse_claim("Sum(cos(2*pi*k/n), (k, 1, n)) == 0", WHOLE).goal
     with pytest.raises(NoMethod):
         sum_of_waves(goal.statement.quantity, Region(goal.given))
+
+
+def test_a_long_convolution_is_given_up_without_writing_out_its_power():
+    goal = parse_claim("Sum((1/2)**(n-k)/k, (k, 1, n)) > 0", WHOLE).goal
+    total, (n,) = goal.statement.quantity, goal.statement.free_symbols
+    with pytest.raises(NoMethod, match="too large"):
+        balls.enclose(total, {n: 10**12})

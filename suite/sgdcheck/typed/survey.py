@@ -47,7 +47,7 @@ def survey(goal: Goal, ends: Sequence[Extreme] = ()) -> Survey:
     """Agreement needs every plain point, edge and far value; one clear disagreement is enough."""
     statement = goal.statement
     assert isinstance(statement, Comparison)
-    points = list(islice(distinct(_points(goal)), MOST_SPECIAL_POINTS + 40))
+    points = list(islice(distinct(_points(goal, ends)), MOST_SPECIAL_POINTS + 40))
     doubt = None if points else "no point was found that meets the assumptions"
     for point in points:
         place = ", ".join(f"{name} = {value}" for name, value in point.items())
@@ -64,7 +64,7 @@ def survey(goal: Goal, ends: Sequence[Extreme] = ()) -> Survey:
     return Survey(Numerical.AGREES, f"no proof, but it holds at all {len(points)} points measured")
 
 
-def _points(goal: Goal) -> Iterator[Point]:
+def _points(goal: Goal, ends: Sequence[Extreme]) -> Iterator[Point]:
     plain = admissible_points(goal, 5)
     yield from plain
     yield from islice(special_points(goal), MOST_SPECIAL_POINTS)
@@ -72,7 +72,10 @@ def _points(goal: Goal) -> Iterator[Point]:
     is_identity = getattr(goal.statement, "relation", "") == "=="
     far = [sp.Integer(10) ** power for power in ((1,) if is_identity else (2, -2, 6, -6, 12))]
     for base in plain[:1]:
-        yield from along_axes(Space.of(goal), base, [*far, *(-value for value in far)])
+        points = along_axes(Space.of(goal), base, [*far, *(-value for value in far)])
+        # A sum of a million terms may be out of reach, and is not needed beside its expansion.
+        expanded = [e.symbol for e in ends if e.holds and e.end is sp.oo and e.symbol.is_integer]
+        yield from (p for p in points if all(p[n] < 10**6 or p[n] == base[n] for n in expanded))
 
 
 def _at(statement: Comparison, point: Point, deceptive: bool, first: bool) -> tuple[Numerical, str]:

@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq
 from sympy.core.function import AppliedUndef
 
 from sgdtheory import balls
+from sgdtheory.balls.evaluation import MOST_STEPS
 from sgdtheory.balls.numbers import Foreign
 from sgdtheory.balls.series import LONG
 from sgdtheory.conditions import conjuncts, relation
@@ -160,7 +161,9 @@ def _cost(node: sp.Basic, point: Point) -> float:
         else:
             wholes = [value for name, value in point.items() if name.is_integer]
             longest = max(map(abs, (*ends.atoms(sp.Integer), *wholes)), default=1)
-            inside *= 1 + float(longest) if longest <= LONG else 800
+            # Terms that hold the end of their range have no tail, and are added one by one.
+            tailless = bool(node.args[0].free_symbols & ends.free_symbols) and longest <= MOST_STEPS
+            inside *= 1 + float(longest) if longest <= LONG or tailless else 800
     return inside
 
 

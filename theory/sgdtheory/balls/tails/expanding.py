@@ -16,6 +16,8 @@ from sgdtheory.proofs import NoMethod
 
 u, v = ARGUMENT, sp.Dummy("other", real=True)
 STIRLING_TERMS = 4
+LARGEST_EXPONENT = 10**5
+"""SymPy turns exp(n·log 2) into the whole number 2^n."""
 
 _IDENTITIES: dict[tuple[type, int], sp.Expr] = {
     (sp.sinh, 1): (sp.exp(u) - sp.exp(-u)) / 2,
@@ -114,6 +116,8 @@ def _exp(algebra: Beyond, f: Expansion) -> Expansion:
     if any(algebra.trend(m / power_log(64)) > 0 for m in f.terms):
         return _plunge(algebra, f)
     large, constant, rest = algebra.split(f)
+    if constant.has(sp.log) and abs(algebra.ball(constant)) > LARGEST_EXPONENT:
+        raise NoMethod("a constant factor is a power too large to write out")
     monomial = Monomial(combine((m.as_level(), c) for m, c in large.items()))
     return algebra.scale(algebra.taylor(sp.exp(u), sp.S.Zero, rest), sp.exp(constant), monomial)
 
