@@ -9,7 +9,7 @@ import numpy as np
 
 import sgdnumerics
 from sgdcheck.claims import Measure
-from sgdcheck.papers.score.weight_measures import At
+from sgdcheck.grids import GridPoint
 from sgdcheck.plots import Panel, Series
 from sgdnumerics.estimates import Estimate
 from sgdnumerics.models import HistoricalModel, History, StepSize
@@ -21,7 +21,7 @@ _PANELS = np.concatenate([[0], 2.0 ** np.arange(-6, 13)])
 _TERMS = 30
 
 
-def _matrices(at: At) -> tuple[np.ndarray, np.ndarray, float]:
+def _matrices(at: GridPoint) -> tuple[np.ndarray, np.ndarray, float]:
     return np.array(at["H"], dtype=float), np.array(at["S"], dtype=float), float(at["c"])
 
 
@@ -52,7 +52,7 @@ def slow_integral(**at: Any) -> Estimate:
 
 
 def critical_integral(**at: Any) -> Estimate:
-    """At u = e^−v, the weight c·u^(cH − I) times the root of the Jacobian u."""
+    """GridPoint u = e^−v, the weight c·u^(cH − I) times the root of the Jacobian u."""
     H, S, c = _matrices(at)
     return _gram_integral(lambda v: c * _exponentials(c * H - np.eye(len(H)) / 2, v), S)
 
@@ -65,7 +65,7 @@ def kernel_integral(**at: Any) -> Estimate:
     return _gram_integral(lambda v: c * _exponentials(rate, v)[:, :size, size:], S)
 
 
-def additive_model(at: At) -> HistoricalModel:
+def additive_model(at: GridPoint) -> HistoricalModel:
     step = StepSize(at["c"], at.get("alpha", 1), at.get("gamma", 0))
     return HistoricalModel(at["H"], at["S"], step=step, noise="laplace")
 
@@ -116,7 +116,7 @@ def scaled_variance(c: Fraction, h: Fraction, s: Fraction) -> Estimate:
     return sgdnumerics.extrapolation.extrapolate(horizons, [x.steps * x.mse for x in found])
 
 
-def ellipses(at: At) -> Panel:
+def ellipses(at: GridPoint) -> Panel:
     circle = np.exp(2j * np.pi * np.linspace(0, 1, 81))
     critical, slow = additive_model(at), additive_model({**at, "alpha": "2/3", "c": 1})
     series, limit_of = [], sgdnumerics.links.extrapolated_limit

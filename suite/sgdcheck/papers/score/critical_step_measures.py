@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 
 import sgdnumerics
-from sgdcheck.papers.score.weight_measures import At
+from sgdcheck.grids import GridPoint
 from sgdnumerics.estimates import Estimate
 
 _HORIZONS = [2**power for power in range(5, 18)]
 
 
-def _products(at: At) -> tuple[np.ndarray, np.ndarray]:
+def _products(at: GridPoint) -> tuple[np.ndarray, np.ndarray]:
     """h_t, and the product of the q_j over N ≤ j < t, from t = N on."""
     h = np.arange(at["N"], _HORIZONS[-1] + 1) + float(at["gamma"])
     factors = 1 - float(at["A"]) / h + float(at["B"]) / h**2
     return h, np.cumprod(np.concatenate([[1], factors[:-1]]))
 
 
-def _exponent(values: np.ndarray, at: At) -> Estimate:
+def _exponent(values: np.ndarray, at: GridPoint) -> Estimate:
     seen = [values[horizon - at["N"]] for horizon in _HORIZONS]
     errors = [1e-11 * each for each in seen]
     return sgdnumerics.extrapolation.growth_exponent(_HORIZONS, seen, errors)

@@ -11,12 +11,20 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
+from sgdcheck.grids import GridPoint
 from sgdcheck.papers.score import descent
 from sgdcheck.papers.score.notation import T, t
-from sgdcheck.papers.score.objectives import MEASUREMENT_SD, OBSERVED_SD, Problem, computed, runs
+from sgdcheck.papers.score.objectives import (
+    MEASUREMENT_SD,
+    OBSERVED_SD,
+    Problem,
+    computed,
+    runs,
+    step_at,
+)
 from sgdcheck.plots import Panel, Series
 from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import Component, RegressionModel, StepSize
+from sgdnumerics.models import Component, RegressionModel
 from sgdtheory.balls import enclose
 from sgdtheory.notation import unfold
 
@@ -26,12 +34,8 @@ _FIGURE_HORIZONS = tuple(2**power for power in range(13))
 _SIMULATED = (descent.average_gap, descent.weighted_gradients)
 
 
-def _problem(at: Mapping[str, Any]) -> Problem:
+def _problem(at: GridPoint) -> Problem:
     return Problem(*(at[each.name] for each in fields(Problem)))
-
-
-def _step(at: Mapping[str, Any]) -> StepSize:
-    return StepSize(at["c"], at["alpha"], at["gamma"])
 
 
 def one_step(**at: Any) -> Terms:
@@ -54,10 +58,10 @@ def whole_run(**at: Any) -> Terms:
 
 
 def farthest_path(**at: Any) -> Estimate:
-    return runs(_problem(at), _step(at), (at["T"],), at["seed"])[0].farthest
+    return runs(_problem(at), step_at(at), (at["T"],), at["seed"])[0].farthest
 
 
-def _terms_of_runs(at: Mapping[str, Any], horizons: tuple[int, ...]) -> list[Terms]:
+def _terms_of_runs(at: GridPoint, horizons: tuple[int, ...]) -> list[Terms]:
     problem = _problem(at)
     start, _, first_gap = problem.here()
     return [
@@ -72,12 +76,12 @@ def _terms_of_runs(at: Mapping[str, Any], horizons: tuple[int, ...]) -> list[Ter
             descent.average_gap: run.average_gap,
         }
         for horizon, run in zip(
-            horizons, runs(problem, _step(at), horizons, at["seed"]), strict=True
+            horizons, runs(problem, step_at(at), horizons, at["seed"]), strict=True
         )
     ]
 
 
-def _step_sums(at: Mapping[str, Any], horizon: int) -> Terms:
+def _step_sums(at: GridPoint, horizon: int) -> Terms:
     times = np.arange(1, horizon + 1) + float(at["gamma"])
     sizes = float(at["c"]) * times ** -float(at["alpha"])
     totals = {descent.steps: sizes.sum(), descent.squared_steps: sizes @ sizes}
@@ -109,14 +113,14 @@ def against_bound(title: str, y_label: str, sides: Sequence[sp.Expr], **at: Any)
     return Panel("steps T", y_label, series, title, log_x=True, log_y=True)
 
 
-def _evaluated(side: sp.Expr, terms: Mapping[sp.Basic, float], at: Mapping[str, Any]) -> float:
+def _evaluated(side: sp.Expr, terms: Mapping[sp.Basic, float], at: GridPoint) -> float:
     filled = unfold(side.xreplace({key: sp.Rational(float(x)) for key, x in terms.items()}))
     return float(
         enclose(filled, {name: sp.Rational(at[name.name]) for name in filled.free_symbols})
     )
 
 
-def _scalar_regression(at: Mapping[str, Any], start: Fraction) -> RegressionModel:
+def _scalar_regression(at: GridPoint, start: Fraction) -> RegressionModel:
     """The feature z, with curvature μ = L, which must be the square of a fraction."""
     spread = Fraction(isqrt(at["mu"].numerator), isqrt(at["mu"].denominator))
     if spread**2 != at["mu"]:
@@ -127,7 +131,7 @@ def _scalar_regression(at: Mapping[str, Any], start: Fraction) -> RegressionMode
         measurement_sd=MEASUREMENT_SD * spread,
         response_sd=at["sigma"] / (OBSERVED_SD * spread),
         latent=[Component(0, spread)],
-        step=_step(at),
+        step=step_at(at),
         start=[start],
     )
 

@@ -6,20 +6,16 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
+from sgdcheck.grids import GridPoint
 from sgdcheck.papers.score import linearisation
 from sgdcheck.papers.score.descent_measures import mean_squares
-from sgdcheck.papers.score.objectives import computed
-from sgdcheck.papers.score.weight_measures import At
+from sgdcheck.papers.score.objectives import computed, step_at
 from sgdcheck.plots import Panel, Series
 from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import Component, HistoricalModel, Model, RegressionModel, StepSize
+from sgdnumerics.models import Component, HistoricalModel, Model, RegressionModel
 
 
-def step_at(at: At) -> StepSize:
-    return StepSize(at["c"], at["alpha"], at["gamma"])
-
-
-def model_at(at: At) -> Model:
+def model_at(at: GridPoint) -> Model:
     """Additive noise, or a corrected regression on (1, z) whose H and S the grid states."""
     if at["model"] == "additive":
         return HistoricalModel(at["H"], at["S"], step=step_at(at), noise=at["noise"])
@@ -52,7 +48,7 @@ def approach_panels(iterate: Any) -> list[Panel]:
     ]
 
 
-def _approach(title: str, iterate: Any, at: At) -> Panel:
+def _approach(title: str, iterate: Any, at: GridPoint) -> Panel:
     limit = sgdnumerics.links.extrapolated_limit(model_at(at), iterate)
     horizons = [horizon for horizon, _ in limit.trace]
     series = [

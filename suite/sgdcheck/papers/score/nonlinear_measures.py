@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -11,13 +11,11 @@ import sympy as sp
 import sgdnumerics
 from sgdcheck.claims import Measure
 from sgdcheck.papers.score import descent, linearisation
-from sgdcheck.papers.score.limit_measures import step_at
-from sgdcheck.papers.score.objectives import computed
+from sgdcheck.papers.score.descent_measures import Terms
+from sgdcheck.papers.score.objectives import computed, step_at
 from sgdnumerics.estimates import Estimate
 from sgdnumerics.models import StepSize
 from sgdnumerics.updates import descend
-
-Terms: TypeAlias = dict[sp.Basic, Estimate]
 
 _PATHS = 2**14
 _SIMULATED = (64, 512, 4096)

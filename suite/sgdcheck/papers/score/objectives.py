@@ -14,6 +14,7 @@ import sympy as sp
 from numpy.polynomial.hermite_e import hermegauss
 
 import sgdnumerics
+from sgdcheck.grids import GridPoint
 from sgdnumerics.estimates import Estimate, NotMeasurable
 from sgdnumerics.models import StepSize
 from sgdnumerics.updates import descend
@@ -36,6 +37,10 @@ _PATHS = 4096
 _ROUNDING = 1e-12
 _NEGLIGIBLE = sp.Rational(1, 10**30)
 """A first weight that keeps the average of no iterates from being 0/0."""
+
+
+def step_at(at: GridPoint) -> StepSize:
+    return StepSize(at["c"], at["alpha"], at["gamma"])
 
 
 def computed(value: float | np.ndarray, method: str = "the objective at the point") -> Estimate:
@@ -143,7 +148,8 @@ def runs(problem: Problem, step: StepSize, horizons: tuple[int, ...], seed: int)
     paths = sgdnumerics.simulation.simulate(process, iterates, _PATHS, seed, keep=True)
     columns = (each.last.samples.T for each in paths.snapshots)
     method = f"the largest error among {_PATHS:,} paths"
-    return [Run(*map(_mean, each), computed(each[0].max() ** 0.5, method)) for each in columns]  # type: ignore[call-arg]
+    rows = ([*map(_mean, each), computed(each[0].max() ** 0.5, method)] for each in columns)
+    return [Run(*row) for row in rows]
 
 
 def _mean(samples: np.ndarray) -> Estimate:

@@ -1,6 +1,6 @@
 """The deterministic weights of the limit laws, computed for real matrices and long horizons."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil
@@ -11,26 +11,26 @@ import numpy as np
 
 import sgdnumerics
 from sgdcheck.claims import Measure
+from sgdcheck.grids import GridPoint
+from sgdcheck.papers.score.objectives import step_at
 from sgdcheck.plots import Panel, Series
 from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import StepSize, exact_matrix
+from sgdnumerics.models import exact_matrix
 from sgdnumerics.weights import Weights, norms, tail_sums
 
-At: TypeAlias = Mapping[str, Any]
-Reading: TypeAlias = Callable[[Weights, At], Any]
+Reading: TypeAlias = Callable[[Weights, GridPoint], Any]
 
 _HORIZONS = tuple(2**power for power in range(5, 17))
 _CUBES = tuple(root**3 for root in (4, 6, 8, 11, 16, 23, 32, 45))
-"""At α = 2/3 and whole v, a window of length v·t^α has whole ends."""
+"""GridPoint α = 2/3 and whole v, a window of length v·t^α has whole ends."""
 
 _ROUNDING = 1e-11
 
 _weights = lru_cache(maxsize=128)(Weights)
 
 
-def weights_at(at: At, horizon: int, first: int | None = None) -> Weights:
-    step = StepSize(at["c"], at["alpha"], at["gamma"])
-    return _weights(exact_matrix(at["H"]), step, first or at["N"], horizon)
+def weights_at(at: GridPoint, horizon: int, first: int | None = None) -> Weights:
+    return _weights(exact_matrix(at["H"]), step_at(at), first or at["N"], horizon)
 
 
 def exponent_of(read: Reading, first: int | None = None) -> Measure:
@@ -49,7 +49,7 @@ def limit_of(read: Reading) -> Measure:
     return measure
 
 
-def window_limit(read: Callable[[Weights, int, At], Any]) -> Measure:
+def window_limit(read: Callable[[Weights, int, GridPoint], Any]) -> Measure:
     """The limit of a reading at the row of s = t − v·t^α."""
 
     def measure(**at: Any) -> Estimate:
@@ -72,24 +72,24 @@ def _fractions(weights: Weights) -> np.ndarray:
     return weights.times / weights.horizon
 
 
-def _shifted_fractions(weights: Weights, at: At) -> np.ndarray:
+def _shifted_fractions(weights: Weights, at: GridPoint) -> np.ndarray:
     return (weights.times + float(at["gamma"])) / float(weights.horizon + at["gamma"])
 
 
-def _over_envelope(rows: np.ndarray, weights: Weights, at: At) -> float:
+def _over_envelope(rows: np.ndarray, weights: Weights, at: GridPoint) -> float:
     return norms(rows / _fractions(weights) ** float(at["nu"] - 1)).max()
 
 
-def _largest_head(squares: np.ndarray, weights: Weights, at: At) -> float:
+def _largest_head(squares: np.ndarray, weights: Weights, at: GridPoint) -> float:
     """The largest sum up to n, over (n/T)^(2ν−1)."""
     return np.max(np.cumsum(squares) / _fractions(weights)[:, 0] ** float(2 * at["nu"] - 1))
 
 
-def _largest_late(rows: np.ndarray, weights: Weights, at: At) -> float:
+def _largest_late(rows: np.ndarray, weights: Weights, at: GridPoint) -> float:
     return norms(rows[ceil(at["epsilon"] * weights.horizon) - weights.first :]).max()
 
 
-def product_and_time(at: At) -> tuple[Estimate, Estimate]:
+def product_and_time(at: GridPoint) -> tuple[Estimate, Estimate]:
     """The norm of the product over s < j < t, and the sum of its steps."""
     weights, row = weights_at(at, at["t"]), at["s"] - at["N"]
     norm, time = norms(weights.products[row]), weights.step_sizes[row + 1 :].sum()
@@ -97,69 +97,69 @@ def product_and_time(at: At) -> tuple[Estimate, Estimate]:
     return Estimate(norm, _ROUNDING * norm, method), Estimate(time, _ROUNDING * time, method)
 
 
-def products_over_power(weights: Weights, at: At) -> float:
+def products_over_power(weights: Weights, at: GridPoint) -> float:
     return norms(weights.products / _shifted_fractions(weights, at) ** float(at["nu"])).max()
 
 
-def power_gap(weights: Weights, at: At) -> float:
+def power_gap(weights: Weights, at: GridPoint) -> float:
     power = _shifted_fractions(weights, at) ** (float(at["c"]) * weights.curvatures)
     return norms(weights.times * (weights.products - power)).max()
 
 
-def initial_norm(weights: Weights, at: At) -> Any:
+def initial_norm(weights: Weights, at: GridPoint) -> Any:
     return weights.horizon ** (float(at["alpha"]) / 2) * mp.exp(weights.log_initial.max())
 
 
-def damped_remainders(weights: Weights, at: At) -> float:
+def damped_remainders(weights: Weights, at: GridPoint) -> float:
     """The sum over s of t^(α/2) η_s exp(−h Σ_{s<j<t} η_j) s^−α."""
     alpha, steps = float(at["alpha"]), weights.step_sizes
     damping = np.exp(-float(at["h"]) * (tail_sums(steps) - steps))
     return weights.horizon ** (alpha / 2) * np.sum(steps * damping * weights.times**-alpha)
 
 
-def largest_weight(weights: Weights, at: At) -> float:
+def largest_weight(weights: Weights, at: GridPoint) -> float:
     return norms(weights.last).max()
 
 
-def squared_weights(weights: Weights, at: At) -> float:
+def squared_weights(weights: Weights, at: GridPoint) -> float:
     return np.sum(norms(weights.last) ** 2)
 
 
-def weights_over_envelope(weights: Weights, at: At) -> float:
+def weights_over_envelope(weights: Weights, at: GridPoint) -> float:
     return _over_envelope(weights.last, weights, at)
 
 
-def weighted_remainders(weights: Weights, at: At) -> float:
+def weighted_remainders(weights: Weights, at: GridPoint) -> float:
     return np.sum(norms(weights.last / weights.times))
 
 
-def early_weights(weights: Weights, at: At) -> float:
+def early_weights(weights: Weights, at: GridPoint) -> float:
     return _largest_head(norms(weights.last) ** 2, weights, at)
 
 
-def profile_gap(weights: Weights, at: At) -> float:
+def profile_gap(weights: Weights, at: GridPoint) -> float:
     c = float(at["c"])
     profile = c * _fractions(weights) ** (c * weights.curvatures - 1)
     return _largest_late(weights.horizon**0.5 * weights.last - profile, weights, at)
 
 
-def window_step(weights: Weights, row: int, at: At) -> float:
+def window_step(weights: Weights, row: int, at: GridPoint) -> float:
     return weights.horizon ** float(at["alpha"]) * weights.step_sizes[row, 0]
 
 
-def window_product(weights: Weights, row: int, at: At) -> np.ndarray:
+def window_product(weights: Weights, row: int, at: GridPoint) -> np.ndarray:
     return weights.matrix(weights.products[row])
 
 
-def early_covariance(weights: Weights, row: int, at: At) -> np.ndarray:
+def early_covariance(weights: Weights, row: int, at: GridPoint) -> np.ndarray:
     return weights.covariance(weights.last[: row + 1], np.array(at["S"], dtype=float))
 
 
-def summed_over_envelope(weights: Weights, at: At) -> float:
+def summed_over_envelope(weights: Weights, at: GridPoint) -> float:
     return _over_envelope(weights.summed, weights, at)
 
 
-def summed_remainders(weights: Weights, at: At) -> float:
+def summed_remainders(weights: Weights, at: GridPoint) -> float:
     return np.sum(norms(weights.summed / weights.times)) / weights.horizon**0.5
 
 
@@ -168,7 +168,7 @@ def kernel_norm(**at: Any) -> Estimate:
     return Estimate(value, _ROUNDING * value, "Gauss–Legendre quadrature of the inner integral")
 
 
-def kernel_covariance(at: At) -> Estimate:
+def kernel_covariance(at: GridPoint) -> Estimate:
     """A Riemann sum of a function like u^p near 0 errs by T^(−1−p) as well as by whole powers."""
     every = [weights_at(at, horizon, 1) for horizon in _HORIZONS]
     noise = np.array(at["S"], dtype=float)
@@ -179,35 +179,35 @@ def kernel_covariance(at: At) -> Estimate:
     return _limit(_HORIZONS, values, sgdnumerics.extrapolation.power_ladder([1], starts))
 
 
-def summed_initial(weights: Weights, at: At) -> float:
+def summed_initial(weights: Weights, at: GridPoint) -> float:
     """The norm of the sum of P_{N,t−1} over N ≤ t ≤ T, over √T."""
     step = weights.step_sizes[0]
     later = weights.summed[0] / step * (1 - step * weights.curvatures)
     return norms(1 + later) / weights.horizon**0.5
 
 
-def early_summed(weights: Weights, at: At) -> float:
+def early_summed(weights: Weights, at: GridPoint) -> float:
     squares = norms(weights.summed) ** 2 + norms(weights.kernel) ** 2
     return _largest_head(squares / weights.horizon, weights, at)
 
 
-def kernel_gap(weights: Weights, at: At) -> float:
+def kernel_gap(weights: Weights, at: GridPoint) -> float:
     return _largest_late(weights.summed - weights.kernel, weights, at)
 
 
-def mean_square_gap(weights: Weights, at: At) -> float:
+def mean_square_gap(weights: Weights, at: GridPoint) -> float:
     return np.sum(norms(weights.summed - weights.kernel) ** 2) / weights.horizon
 
 
-def largest_kernel(weights: Weights, at: At) -> float:
+def largest_kernel(weights: Weights, at: GridPoint) -> float:
     return norms(weights.kernel).max() / weights.horizon**0.5
 
 
-def kernel_squares(weights: Weights, at: At) -> float:
+def kernel_squares(weights: Weights, at: GridPoint) -> float:
     return np.sum(norms(weights.kernel) ** 2) / weights.horizon
 
 
-def kernel_panel(title: str, at: At) -> Panel:
+def kernel_panel(title: str, at: GridPoint) -> Panel:
     """In the direction of least curvature."""
     fine = weights_at(at, 200, 1)
     series = [Series("K_c(u)", list(_fractions(fine)[:, 0]), list(fine.kernel[:, 0]))]
