@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, TypeAlias
 
 GridPoint: TypeAlias = Mapping[str, Any]
-"""Values by symbol name: int, Fraction, nested lists of them, or a word that only a measure reads."""
+"""Values by symbol name: int, Fraction, nested lists of them, or a word for a measure."""
 
 
 def exact(value: Any) -> Any:

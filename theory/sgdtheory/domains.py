@@ -1,6 +1,6 @@
 """Where an expression is a finite real number."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import sympy as sp
@@ -30,7 +30,7 @@ _TOTAL = (
     *(AppliedUndef, Norm, Inner, Mean, Relational, sp.And, sp.Or, sp.Not, sp.Implies),
     *(sp.Trace, sp.Transpose, sp.Determinant, sp.KroneckerDelta),
 )
-_DOMAINS = {
+_DOMAINS: dict[type, Callable[..., sp.Basic]] = {
     sp.log: lambda x: relation(x, ">"),
     sp.tan: lambda x: relation(sp.cos(x), "!="),
     sp.sec: lambda x: relation(sp.cos(x), "!="),
@@ -78,7 +78,7 @@ def _conditions(node: sp.Basic) -> Iterator[sp.Basic]:
         if node.is_Pow:
             yield _power_condition(node.base, node.exp)
         elif node.func in _DOMAINS:
-            yield _DOMAINS[node.func](*node.args)  # type: ignore[operator]
+            yield _DOMAINS[node.func](*node.args)
     else:
         yield Exists(node)
 
@@ -94,7 +94,7 @@ def _power_condition(base: sp.Expr, exponent: sp.Expr) -> sp.Basic:
 
 
 def _branch_conditions(node: sp.Piecewise) -> Iterator[sp.Basic]:
-    earlier = []
+    earlier: list[sp.Basic] = []
     for value, test in node.args:
         yield from (sp.Or(*earlier, each) for each in domain(test))
         yield from (sp.Or(*earlier, sp.Not(test), each) for each in domain(value))

@@ -1,6 +1,6 @@
 """Inert expressions that SymPy lacks: named quantities, recursions, norms and expectations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import sympy as sp
@@ -54,7 +54,7 @@ def unfold(expression: sp.Basic) -> sp.Basic:
     return expression.replace(lambda node: isinstance(node, Named), lambda node: node.definition)
 
 
-def substitute(expression: sp.Basic, point: dict[sp.Basic, sp.Basic]) -> sp.Basic:
+def substitute(expression: sp.Basic, point: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
     """Substitute all at once, renaming any bound variable that would capture a new symbol."""
     point = {old: new for old, new in point.items() if old != new}
     incoming = set().union(*(new.free_symbols for new in point.values()))
@@ -135,13 +135,10 @@ class Recursion(sp.Expr):
         return True
 
 
-class Largest(sp.Expr):
-    """The largest absolute value of a term. Args: the term, and ``(integer, first, last)``."""
+class Ranged:
+    """For an expression whose args are a body and one range ``(variable, first, last)``."""
 
-    is_commutative = True
-
-    def __new__(cls, term: sp.Expr, limits: Sequence[sp.Expr | int]) -> "Largest":
-        return super().__new__(cls, sp.sympify(term, strict=True), sp.Tuple(*limits))
+    args: tuple[sp.Basic, ...]
 
     @property
     def function(self) -> sp.Expr:
@@ -159,6 +156,15 @@ class Largest(sp.Expr):
     def free_symbols(self) -> set[sp.Basic]:
         variable, first, last = self.args[1]
         return set(self.function.free_symbols - {variable} | first.free_symbols | last.free_symbols)
+
+
+class Largest(Ranged, sp.Expr):
+    """The largest absolute value of a term. Args: the term, and ``(integer, first, last)``."""
+
+    is_commutative = True
+
+    def __new__(cls, term: sp.Expr, limits: Sequence[sp.Expr | int]) -> "Largest":
+        return super().__new__(cls, sp.sympify(term, strict=True), sp.Tuple(*limits))
 
     def _eval_is_real(self) -> bool:
         return True

@@ -26,9 +26,9 @@ class Binder:
         """The conditions that put the variable among the terms, or strictly between the ends."""
         if self.operator in (sp.Limit, sp.Derivative):
             return []
-        if self.operator is not sp.Integral:
-            return self._between(*self.ends, "<=")
         low, high = self.ends
+        if self.operator is not sp.Integral:
+            return self._between(low, high, "<=")
         if low is sp.oo or high is -sp.oo:
             return self._between(high, low, "<")
         if low is -sp.oo or high is sp.oo:

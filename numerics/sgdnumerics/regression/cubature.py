@@ -64,6 +64,7 @@ def _blocks(
     observed = float(component.mean) + spread * nodes
     responses, chances = _responses_given(model, component, observed, count)
     # The real part of the score is even in V.
+    drawn: np.ndarray
     drawn, drawn_weights = 1j * drawn_sd * nodes[nodes > 0], 2 * weights[nodes > 0]
     if not drawn_sd:
         drawn, drawn_weights = np.zeros(1), np.ones(1)

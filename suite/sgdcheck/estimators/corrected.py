@@ -1,6 +1,7 @@
 """Corrected-score SGD: each step evaluates the score at X + iV, with V ~ N(0, Ω) drawn afresh."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -45,12 +46,12 @@ class _Observations:
     def probe(self, function: Callable[[np.ndarray, Any], np.ndarray]) -> None:
         """``function`` takes rows of points, shaped as x is, and one response."""
         shape = (-1, *self.first[0].shape[1:])
+
+        def on_rows(response: Any, points: np.ndarray) -> np.ndarray:
+            return function(points.reshape(shape), response)
+
         for centre, response in zip(self.first[0][:_PROBED_ROWS], self.first[-1], strict=False):
-            scores.probe(
-                lambda points, y=response: function(points.reshape(shape), y),  # type: ignore[misc]
-                centre.ravel() + 0j,
-                self.root,
-            )
+            scores.probe(partial(on_rows, response), centre.ravel() + 0j, self.root)
 
 
 def corrected_regression(

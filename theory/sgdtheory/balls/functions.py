@@ -19,6 +19,7 @@ from sgdtheory.balls.numbers import (
 )
 from sgdtheory.proofs import NoMethod
 
+_ONE = fmpq(1)
 EXACT_TERMS = 2000
 """Factorials, binomials and harmonic numbers are exact up to this argument."""
 
@@ -71,7 +72,7 @@ def _binomial(n: Number, k: Number) -> Number:
     return _gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
-def _zeta(s: Number, shift: Number = fmpq(1)) -> Number:  # noqa: B008
+def _zeta(s: Number, shift: Number = _ONE) -> Number:
     if s == 1:
         raise Undefined("zeta has a pole at 1")
     whole = _small(-s)
@@ -89,7 +90,7 @@ def _zeta(s: Number, shift: Number = fmpq(1)) -> Number:  # noqa: B008
     return arb(shift) ** -order + area.union(area + second**-order)
 
 
-def _harmonic(n: Number, order: Number = fmpq(1)) -> Number:  # noqa: B008
+def _harmonic(n: Number, order: Number = _ONE) -> Number:
     whole = _small(n)
     if whole is not None and order == 1:
         return fmpq.harmonic(whole)

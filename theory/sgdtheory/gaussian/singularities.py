@@ -72,7 +72,7 @@ def _candidates(
         if node.is_Pow and not (node.exp.is_Integer and node.exp > 0):
             kind, values = (_POLE if node.exp.is_Integer else _BRANCH), (0,)
         else:
-            kind, values = _SINGULAR_VALUES.get(node.func, ("", ()))  # type: ignore[assignment]
+            kind, values = _SINGULAR_VALUES.get(node.func, ("", ()))
         if kind == _POLE and any(argument.has(node) for argument in inside):
             kind = _ESSENTIAL
         for value in values if kind and node.args[0].has(variable) else ():

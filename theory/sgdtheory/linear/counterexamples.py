@@ -145,9 +145,10 @@ def matrix_counterexample(goal: Goal) -> Disproof | None:
     given = tuple(
         map_sides(each, lambda side: _with_sequences(unfold(side))) for each in goal.given
     )
-    concrete = replace(goal, statement=statement.map(_with_sequences), given=given)
+    compared = statement.map(_with_sequences)
+    concrete = replace(goal, statement=compared, given=given)
     for point in islice(small_instances(concrete), INSTANCES):
-        failure = _failure(concrete.statement, point)  # type: ignore[arg-type]
+        failure = _failure(compared, point)
         if failure is None:
             continue
         terms = sorted(sp.Tuple(statement.quantity, statement.claimed).atoms(AppliedUndef), key=str)

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
-from sgdtheory.notation import Mean
+from sgdtheory.notation import Mean, Ranged
 from sgdtheory.symbols import DIMENSION
 
 IDENTITY = sp.Identity(DIMENSION)
@@ -53,29 +53,12 @@ def matrix_sequences(names: str) -> tuple[Callable[..., Term], ...]:
     return tuple(_sequence(name, DIMENSION) for name in names.split())
 
 
-class OverRange(InertMatrix):
+class OverRange(Ranged, InertMatrix):
     """Args: a vector or matrix, and one range ``(variable, first, last)``."""
-
-    @property
-    def function(self) -> sp.MatrixExpr:
-        return self.args[0]
-
-    @property
-    def limits(self) -> tuple[sp.Tuple]:
-        return (self.args[1],)
 
     @property
     def shape(self) -> tuple[sp.Expr, sp.Expr]:
         return tuple(self.function.shape)
-
-    @property
-    def bound_symbols(self) -> tuple[sp.Symbol]:
-        return (self.args[1][0],)
-
-    @property
-    def free_symbols(self) -> set[sp.Basic]:
-        variable, first, last = self.args[1]
-        return set(self.function.free_symbols - {variable} | first.free_symbols | last.free_symbols)
 
 
 class MatrixSum(OverRange):
@@ -146,6 +129,11 @@ class Fixed(Boolean):
 def is_matrix(expression: sp.Basic) -> bool:
     """Whether the value is a vector or a matrix, symbolic or explicit."""
     return isinstance(expression, sp.MatrixExpr | sp.MatrixBase)
+
+
+def scale_and_factors(matrix: sp.MatrixExpr) -> tuple[sp.Expr, list[sp.MatrixExpr]]:
+    """A number and the matrices whose product it multiplies."""
+    return matrix.as_coeff_matrices() if isinstance(matrix, sp.MatMul) else (sp.S.One, [matrix])
 
 
 def has_matrices(expression: sp.Basic) -> bool:

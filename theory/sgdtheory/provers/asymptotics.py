@@ -24,7 +24,16 @@ from sgdtheory.rates.scales import ONE, is_zero, trend
 from sgdtheory.rates.separation import separated_form
 from sgdtheory.region import Region
 from sgdtheory.smt.instances import at_value
-from sgdtheory.statements import BigO, Comparison, Equal, LittleO, Rate, Statement, TendsTo
+from sgdtheory.statements import (
+    Asymptotic,
+    BigO,
+    Comparison,
+    Equal,
+    LittleO,
+    Rate,
+    Statement,
+    TendsTo,
+)
 from sgdtheory.sums.normal_form import INDEXED, outermost
 from sgdtheory.sums.quotients import tidy
 from sgdtheory.sums.ranges import Range
@@ -235,7 +244,8 @@ def _premises(statement: Statement, start: Regime) -> Iterator[Step]:
 
 def _case_steps(goal: Goal, start: Regime, findings: list[Finding]) -> list[Step]:
     """The expansions of the parts that need summing, then of the whole, case by case."""
-    index, quantity = goal.statement.index, goal.statement.quantity  # type: ignore[attr-defined]
+    assert isinstance(goal.statement, Asymptotic)
+    index, quantity = goal.statement.index, goal.statement.quantity
     groups = defaultdict(list)
     for finding in findings:
         if finding.holds or not finding.expansion.is_zero:

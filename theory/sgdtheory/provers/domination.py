@@ -92,7 +92,7 @@ def with_constants_outside(mean: Mean, fixed: set[sp.Basic] | None = None) -> sp
 def _is_bounded(mean: Mean, goal: Goal) -> bool:
     lemmas = (each.map(unfold) for each in usable_lemmas(goal) if isinstance(each, AtMost | Below))
     bounds = [(each.quantity, each.claimed, isinstance(each, Below)) for each in lemmas]
-    bounds += [(*each.args, False) for each in Region(goal.given).given if isinstance(each, sp.Le)]
+    bounds += [(x.lhs, x.rhs, False) for x in Region(goal.given).given if isinstance(x, sp.Le)]
     return any(
         sp.expand(quantity) == sp.expand(mean) and (strict or not bound.has(Mean, sp.oo))
         for quantity, bound, strict in bounds

@@ -27,7 +27,9 @@ def by_mean_value(goal: Goal) -> Outcome:
     if not region.has_points():
         raise NoMethod("no point was found that meets the hypotheses")
     steps = [*_derivation(statement.quantity, _envelope(region), region)]
-    bound = steps[-1].formula.claimed  # type: ignore[union-attr]
+    derived = steps[-1].formula
+    assert isinstance(derived, AtMost)
+    bound = derived.claimed
     if not with_signs_of_means(region, bound).implies(relation(bound, "<=", statement.claimed)):
         return Open("the bound from the mean-value inequality is not below the claimed one")
     return Proof((*steps, Step("Therefore", goal.statement)))

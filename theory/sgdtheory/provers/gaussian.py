@@ -57,6 +57,8 @@ def by_exact_values(values: Callable[[], Point], source: str) -> Prover:
 
     def prover(goal: Goal) -> Outcome:
         statement = goal.statement.map(unfold)
+        if not isinstance(statement, Comparison):
+            raise NoMethod("the statement is no comparison")
         return _decide_constants(statement, values(), Step(source))
 
     return prover
@@ -102,6 +104,7 @@ def _is_real(formula: sp.Expr, mean: OverGaussians) -> bool:
 
 def _settle(goal: Goal, region: Region, step: Step) -> Outcome:
     statement = goal.statement
+    assert isinstance(statement, Comparison)
     sides = (statement.quantity, statement.claimed)
     if not has_matrices(sp.Tuple(*sides)):
         pairs = [sides]

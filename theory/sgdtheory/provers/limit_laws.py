@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 
 from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.hypotheses import ForAll, Holds, Setting
-from sgdtheory.linear.notation import Term, has_matrices, is_matrix, random_parts
+from sgdtheory.linear.notation import Term, has_matrices, is_matrix, random_parts, scale_and_factors
 from sgdtheory.notation import Mean, Norm, bound_in, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.asymptotics import by_rates_alone
@@ -46,7 +46,8 @@ def far_out(goal: Goal) -> Goal:
 
 def _known(goal: Goal) -> list[Statement]:
     """The lemmas that apply. A limit in another index, with this one held, says nothing here."""
-    index = goal.statement.index  # type: ignore[attr-defined]
+    assert isinstance(goal.statement, Asymptotic)
+    index = goal.statement.index
     moved = (_in_index(each, index) for each in usable_lemmas(far_out(goal)))
     return [each for each in moved if getattr(each, "index", index) == index]
 
@@ -87,7 +88,8 @@ def by_slutsky(parts: Mapping[sp.MatrixExpr, sp.MatrixExpr]) -> Prover:
         statement = goal.statement
         vector = statement.quantity if isinstance(statement, TendsInLaw) else _measured(statement)
         factors = sp.Tuple(*parts.values())
-        if vector is None or factors.has(statement.index) or random_parts(factors):  # type: ignore[attr-defined]
+        constant = isinstance(statement, Asymptotic) and not factors.has(statement.index)
+        if vector is None or not constant or random_parts(factors):
             raise NoMethod("the statement is no limit of a random vector with constant factors")
         known = _known(goal)
         small = {_measured(each): each for each in known if each.claimed == 0}
@@ -145,8 +147,10 @@ def _forms(quantity: sp.Basic, known: list[Statement]) -> Iterator[Equal]:
     for identity in (each for each in known if isinstance(each, Equal)):
         if identity.quantity == quantity:
             yield identity
-        elif is_matrix(quantity) and _scaled(quantity)[1] == [identity.quantity]:
-            terms = (_scaled(quantity)[0] * x for x in sp.MatAdd.make_args(identity.claimed))
+        elif is_matrix(quantity) and scale_and_factors(quantity)[1] == [identity.quantity]:
+            terms = (
+                scale_and_factors(quantity)[0] * x for x in sp.MatAdd.make_args(identity.claimed)
+            )
             yield Equal(quantity, sp.MatAdd(*terms))
 
 
@@ -197,7 +201,7 @@ class _Limits:
     def _of_product(self, node: sp.MatMul) -> sp.MatrixExpr:
         """A known limit may be that of a factor together with a part of the scale."""
         scale, factors = node.as_coeff_matrices()
-        forms = {x: _scaled(x.quantity) for x in self.known if is_matrix(x.quantity)}
+        forms = {x: scale_and_factors(x.quantity) for x in self.known if is_matrix(x.quantity)}
         images = []
         for factor in factors:
             bare = factor.arg if isinstance(factor, sp.Transpose) else factor
@@ -208,11 +212,6 @@ class _Limits:
                 self.used[lemma], scale = None, scale / forms[lemma][0]
                 images.append(factor.xreplace({bare: lemma.claimed}))
         return self.of(scale) * sp.MatMul(*images)
-
-
-def _scaled(matrix: sp.MatrixExpr) -> tuple[sp.Expr, list[sp.MatrixExpr]]:
-    """A number and the matrices whose product it multiplies."""
-    return matrix.as_coeff_matrices() if isinstance(matrix, sp.MatMul) else (sp.S.One, [matrix])
 
 
 def by_theorem(goal: Goal) -> Outcome:
@@ -282,7 +281,7 @@ def _sufficient(statement: Statement, known: list[Statement]) -> Iterator[Statem
     yield statement
     if isinstance(statement, TendsTo) and is_matrix(statement.quantity):
         (scale, matrices), (limit, same) = (
-            _scaled(side) for side in (statement.quantity, statement.claimed)
+            scale_and_factors(side) for side in (statement.quantity, statement.claimed)
         )
         if matrices == same and not any(each.has(statement.index) for each in matrices):
             yield from _sufficient(TendsTo(scale, limit, statement.index), known)

@@ -22,6 +22,7 @@ def on_mean_squares(prover: Prover) -> Prover:
 
         def named(mean: Mean) -> sp.Expr:
             term = _term_of(mean)
+            assert term is not None
             sequence = sp.Function(f"mean square of {term.name}, {term.cols} wide", real=True)
             names[sequence] = term
             return sequence(*term.indices)
@@ -56,6 +57,6 @@ def on_mean_squares(prover: Prover) -> Prover:
     return wrapped
 
 
-def _term_of(node: sp.Basic) -> Term:
+def _term_of(node: sp.Basic) -> Term | None:
     terms = node.atoms(Term) if isinstance(node, Mean) else ()
-    return next((x for x in terms if node == Mean(Norm(x) ** 2) and len(x.indices) == 1), None)  # type: ignore[arg-type]
+    return next((x for x in terms if node == Mean(Norm(x) ** 2) and len(x.indices) == 1), None)

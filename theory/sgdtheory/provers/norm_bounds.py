@@ -7,7 +7,7 @@ import sympy as sp
 
 from sgdtheory.conditions import relation
 from sgdtheory.linear.definitions import algebra_of
-from sgdtheory.linear.notation import MatrixSum, has_matrices
+from sgdtheory.linear.notation import MatrixSum, has_matrices, scale_and_factors
 from sgdtheory.linear.obligations import require_defined
 from sgdtheory.notation import Largest, Norm, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Step, attempt
@@ -63,16 +63,16 @@ class _Bounds:
         raise NoMethod(f"nothing bounds {node}")
 
     def _norm(self, matrix: sp.MatrixExpr, scope: Region) -> sp.Expr:
-        scale, factors = _scale_and_factors(matrix)
+        scale, factors = scale_and_factors(matrix)
         indices = sp.Tuple(*scope.given).free_symbols - self.parameters
         for lemma in self.goal.lemmas:
             known = _bound_in(lemma, indices)
-            if known is None or _scale_and_factors(known.matrix)[1] != factors:
+            if known is None or scale_and_factors(known.matrix)[1] != factors:
                 continue
             if all(map(scope.implies, known.conditions)):
                 self._require_early_terms(lemma.statement, matrix, scope)
                 self.used[lemma.statement] = None
-                ratio = scale / _scale_and_factors(known.matrix)[0]
+                ratio = scale / scale_and_factors(known.matrix)[0]
                 return _positive(ratio, scope) * _positive(known.value, scope)
         if len(factors) != 1 or not isinstance(total := factors[0], MatrixSum):
             raise NoMethod(f"no lemma bounds the norm of {matrix}")
@@ -114,10 +114,6 @@ def _bound_in(lemma: Goal, indices: set[sp.Basic]) -> _Bound | None:
         return None
     ranges = (variable >= first, variable <= last, said.index >= 1)
     return _Bound(norms[0].args[0], said.claimed * norms[0] / term, (*lemma.given, *ranges))
-
-
-def _scale_and_factors(matrix: sp.MatrixExpr) -> tuple[sp.Expr, list[sp.MatrixExpr]]:
-    return matrix.as_coeff_matrices() if isinstance(matrix, sp.MatMul) else (sp.S.One, [matrix])
 
 
 def _positive(value: sp.Expr, scope: Region) -> sp.Expr:

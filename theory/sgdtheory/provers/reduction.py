@@ -88,8 +88,9 @@ def _confirmed(goal: Goal, case: Case, disproof: Disproof) -> Outcome:
     names = goal.statement.free_symbols - set(disproof.witness)
     pins = [relation(name, "==", value) for name, value in disproof.witness.items()]
     rest = Region(case.region.given).example(*pins, *(relation(x, "==", x) for x in names))
-    left_over = set() if case.value is None else case.value.free_symbols - set(disproof.witness)
-    if rest is None or (left_over and not any(side in _INFINITIES for side in case.value)):
+    sides = sp.Tuple() if case.value is None else case.value
+    left_over = sides.free_symbols - set(disproof.witness)
+    if rest is None or (left_over and not any(side in _INFINITIES for side in sides)):
         return disproof
     return replace(disproof, witness={**rest, **disproof.witness})
 

@@ -9,7 +9,7 @@ from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import Comparison
 from sgdtheory.symbols import Point
 
-_SYMBOLS = {-1: "below", 0: "equal to", 1: "above"}
+_SYMBOLS: dict[int | None, str] = {-1: "below", 0: "equal to", 1: "above"}
 
 
 def by_solver(goal: Goal) -> Outcome:
@@ -71,6 +71,6 @@ def refutation(goal: Goal, witness: Point) -> Disproof:
             return Disproof((Step(f"{place} {name} side is undefined."),), witness)
         except NoMethod:
             return Disproof((Step(f"{place} claim fails in exact arithmetic."),), witness)
-    order = _SYMBOLS.get(balls.sign(sides[0] - sides[1], witness), "against")  # type: ignore[arg-type]
+    order = _SYMBOLS.get(balls.sign(sides[0] - sides[1], witness), "against")
     text = f"{place} left side, {values[0]}, is {order} the right side, {values[1]}."
     return Disproof((Step(text),), witness)

@@ -1,6 +1,6 @@
 """Identities between means and integrals of opaque vectors, by putting equals for equals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import sympy as sp
 
@@ -37,7 +37,8 @@ def by_substitution(goal: Goal) -> Outcome:
         own = start not in lemmas
         steps = [] if own else [Step("From an earlier step:", start)]
         steps += _rewritten(start, rules, fixed, keep_left=own)
-        if steps and _is_multiple(steps[-1].formula, statement):  # type: ignore[arg-type]
+        derived = steps[-1].formula if steps else None
+        if isinstance(derived, Equal) and _is_multiple(derived, statement):
             return Proof((*steps, Step("That is,", goal.statement)))
     return Open("putting the lemmas into one another does not give the claim")
 
@@ -45,8 +46,8 @@ def by_substitution(goal: Goal) -> Outcome:
 def _rewritten(
     equation: Equal, rules: dict[sp.Basic, Equal], fixed: set[sp.Basic], keep_left: bool
 ) -> Iterator[Step]:
-    def changed(change: object) -> Equal:
-        new = equation.map(change)  # type: ignore[arg-type]
+    def changed(change: Callable[..., sp.Basic]) -> Equal:
+        new = equation.map(change)
         return equation.claiming(new.claimed) if keep_left else new
 
     for _ in range(MOST_ROUNDS):

@@ -21,7 +21,7 @@ from sgdtheory.provers.integration import by_integration
 from sgdtheory.provers.limit_laws import far_out
 from sgdtheory.provers.rules import Rule, inside, rules_of
 from sgdtheory.region import Region
-from sgdtheory.statements import AtMost, BigO, Equal, LittleO, Statement, TendsTo
+from sgdtheory.statements import AtMost, BigO, Comparison, Equal, LittleO, Statement, TendsTo
 
 CONSTANT = sp.Dummy("C", positive=True)
 """One constant serves all the rates, as the largest of theirs."""
@@ -61,7 +61,8 @@ def _without_norms(statement: Statement) -> Statement:
 
 
 def _by_algebra(goal: Goal) -> Outcome:
-    holds = Region(goal.given).implies(goal.statement.as_condition())  # type: ignore[attr-defined]
+    assert isinstance(goal.statement, Comparison)
+    holds = Region(goal.given).implies(goal.statement.as_condition())
     return Proof(()) if holds else Open("the comparison was not shown")
 
 

@@ -12,7 +12,7 @@ from sgdtheory.proofs import NoMethod
 from sgdtheory.rates.regimes import Regime, SignVaries
 from sgdtheory.sums.quotients import tidy
 
-_ZERO, _ONE = sp.S.Zero, sp.S.One
+_ZERO = sp.S.Zero
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 A term has the value of its expression wherever that is defined; `sgdtheory.domains` says where.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from math import prod
@@ -19,6 +20,12 @@ from sgdtheory.smt import angles, powers
 from sgdtheory.smt.store import Store
 from sgdtheory.smt.terms import FALSE, TRUE, Formula, Term, all_of, any_of, negation, when
 
+_CONNECTIVES: dict[type, Callable[..., Formula]] = {
+    sp.And: all_of,
+    sp.Or: any_of,
+    sp.Not: negation,
+    sp.Implies: when,
+}
 _REWRITES = {
     sp.tan: lambda x: sp.sin(x) / sp.cos(x),
     sp.cot: lambda x: sp.cos(x) / sp.sin(x),
@@ -67,8 +74,7 @@ class Encoding(Store):
         if not isinstance(condition, sp.And | sp.Or | sp.Not | sp.Implies):
             raise NoMethod(f"{condition} is not a condition on real numbers")
         parts = [self.formula(part) for part in condition.args]
-        join = {sp.And: all_of, sp.Or: any_of, sp.Not: negation, sp.Implies: when}
-        return join[condition.func](*parts)  # type: ignore[operator]
+        return _CONNECTIVES[condition.func](*parts)
 
     def _comparison(self, relation: Relational) -> Formula:
         gap = self.term(relation.lhs) - self.term(relation.rhs)

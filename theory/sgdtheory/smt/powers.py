@@ -37,7 +37,7 @@ def power(store: Store, base: Term, exponent: Term) -> Term:
 
 
 def exponential(store: Store, *parts: Term) -> Term:
-    """The exponential of a sum. Its parts are kept apart, as a common denominator would mix them."""
+    """The exponential of a sum. Its parts stay apart, as a common denominator would mix them."""
     exponent = sum(parts, Term.of(0))
     if not store.splits:
         return store.apply(sp.exp, exponent)
