@@ -1,6 +1,7 @@
 from . import approach as approach
 from . import arrays as arrays
 from . import compiling as compiling
+from . import error_moments as error_moments
 from . import estimates as estimates
 from . import exact as exact
 from . import extrapolation as extrapolation

@@ -36,7 +36,7 @@ def laws_on_the_line(
     nodes, masses, time = np.zeros(1), np.ones(1), 1
     while True:
         yield nodes, masses
-        size = float(step.scale) * (time + float(step.offset)) ** -float(step.alpha)
+        size = step.at(time)
         time += 1
         spacing = min(size, radius / _NODES_IN_RADIUS) / fineness
         nodes, masses = _spread(descend(nodes, size, gradient(nodes)), masses, size, spacing)

@@ -1,12 +1,12 @@
 """Exact moments at a finite horizon, in one form for both kinds of model and for linear updates."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from sgdnumerics import regression
+from sgdnumerics.error_moments import ExactMoments
 from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.models import HistoricalModel, Model, RegressionModel
 from sgdnumerics.moments import stream_historical_moments
@@ -19,32 +19,13 @@ _MOST_WORK = 2 * 10**10
 """Steps times the cost of one, for a run of some minutes."""
 
 
-@dataclass(frozen=True)
-class ExactMoments:
-    """E e, E[e eᵀ] and E[ē ēᵀ] after ``steps`` iterates, not scaled."""
-
-    steps: int
-    mean: np.ndarray
-    last: np.ndarray
-    average: np.ndarray
-
-    @property
-    def mse(self) -> float:
-        return float(np.trace(self.last))
-
-    @property
-    def is_finite(self) -> bool:
-        return bool(np.isfinite([self.last, self.average]).all())
-
-
 def exact_moments(subject: Model | Process, horizons: Sequence[int]) -> list[ExactMoments]:
     """The moments at increasing horizons. They are not finite where they overflow."""
     with np.errstate(all="ignore"):
         if isinstance(subject, HistoricalModel):
             return list(_historical(subject, horizons))
         if isinstance(subject, RegressionModel):
-            found = regression.exact_moments(subject, horizons)
-            return [ExactMoments(each.steps, each.mean, each.last, each.average) for each in found]
+            return regression.exact_moments(subject, horizons)
         return list(_linear(subject, horizons))
 
 

@@ -14,8 +14,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from sgdnumerics import moments, regression
+from sgdnumerics.error_moments import ExactMoments
 from sgdnumerics.estimates import Estimate, NotMeasurable, StatisticalTest
-from sgdnumerics.exact import ExactMoments, Iterate, exact_moments
+from sgdnumerics.exact import Iterate, exact_moments
 from sgdnumerics.extrapolation import extrapolate, horizons_up_to, power_ladder
 from sgdnumerics.models import Model, RegressionModel
 from sgdnumerics.moments.limits import average_powers, last_iterate_powers

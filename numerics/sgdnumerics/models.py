@@ -66,6 +66,10 @@ class StepSize:
     def __init__(self, scale: Any, alpha: Any, offset: Any = 0) -> None:
         _store(self, scale=exact(scale), alpha=exact(alpha), offset=exact(offset))
 
+    def at(self, times: Any) -> Any:
+        """η_t in floats, at one time or at an array of them."""
+        return float(self.scale) * (times + float(self.offset)) ** -float(self.alpha)
+
 
 @dataclass(frozen=True, init=False)
 class History:

@@ -37,8 +37,7 @@ class Weights:
 
     @cached_property
     def step_sizes(self) -> np.ndarray:
-        step = self.step
-        return float(step.scale) * (self.times + float(step.offset)) ** -float(step.alpha)
+        return self.step.at(self.times)
 
     @cached_property
     def _logs(self) -> np.ndarray:

@@ -88,7 +88,6 @@ def test_every_variant_matches_the_unrolled_updates(timing, forgetting):
         "last": 6 * second(errors[-1]),
         "average": second(sum(errors)) / 6,
         "mean": errors[-1][:, 0],
-        "average_mean": sum(errors)[:, 0] / 6,
         "noise_and_history_sums": second(sums) / 6,
     }
     exact, rounded = (

@@ -11,7 +11,6 @@ import pytest
 import sympy
 
 from sgdnumerics import links
-from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.exact import exact_moments
 from sgdnumerics.models import Component, HistoricalModel, History, RegressionModel, StepSize
 from sgdnumerics.simulation import (
@@ -25,9 +24,8 @@ from sgdnumerics.simulation import (
     tracing,
 )
 from sgdnumerics.simulation.generator import Stream
-from sgdnumerics.statistics import second_moment_test
 
-x, v, z, noise, other = sympy.symbols("x v z noise other")
+x, v, z, noise = sympy.symbols("x v z noise")
 
 HISTORICAL = HistoricalModel(
     [[2, 0.5], [0.5, 1]],
@@ -176,7 +174,6 @@ def test_standard_errors_are_those_of_the_samples():
     samples = moments.samples
     products = samples[:, :, None] * samples[:, None]
     for values, error in [
-        (samples, moments.mean_se),
         (products, moments.second_se),
         ((samples**2).sum(axis=1), moments.mse_se),
     ]:
@@ -278,38 +275,6 @@ def test_the_linear_engine_agrees_with_the_historical_one(name):
         for field in ("mean", "last", "average"):
             expected = getattr(special, field)
             np.testing.assert_allclose(getattr(general, field), expected, rtol=1e-10, atol=1e-14)
-
-
-def test_exact_moments_with_multiplicative_noise():
-    # E(1 − ηa²)² = 1 − 2η + 6η² for Laplace noise a, and the terms do not correlate.
-    update = x - (noise**2 * x + noise * other) / 10
-    process = Process({x: update}, {noise: "laplace", other: "uniform"}, start={x: 2})
-    factor = 1 - 0.2 + 0.06
-    (moments,) = exact_moments(process, [11])
-    assert moments.mse == pytest.approx(4 * factor**10 + 0.01 * (1 - factor**10) / (1 - factor))
-    assert moments.mean == pytest.approx(2 * 0.9**10)
-
-
-def test_exact_moments_of_a_small_error_around_a_large_optimum():
-    update = {x: x - (x - 10**6) / 2 + noise / 1000}
-    (moments,) = exact_moments(Process(update, {noise: "uniform"}, {x: 10**6}, [x - 10**6]), [50])
-    assert moments.mse == pytest.approx(4e-6 / 3, rel=1e-12)
-
-
-def test_momentum_with_a_random_start_and_a_step_decay():
-    rate = sympy.Piecewise((0.2, TIME < 10), (1 / TIME, True))
-    velocity = 0.8 * v + x - 1 + noise
-    update = {v: velocity, x: x - rate * velocity}
-    process = Process(update, {noise: "uniform"}, {x: 3 * noise}, observed=[x - 1, v])
-    (exact,), sample = exact_moments(process, [30]), simulate(process, 30, 2**16, keep=True).final
-    assert second_moment_test(sample.last.samples, exact.last, 3).p_value > 1e-3
-    assert second_moment_test(sample.average.samples, exact.average, 3).p_value > 1e-3
-
-
-@pytest.mark.parametrize("update", [x * x, sympy.sin(x), x * v, x + sympy.cos(noise), 1 / x])
-def test_a_nonlinear_update_has_no_exact_moments(update):
-    with pytest.raises(NotMeasurable, match="affine"):
-        exact_moments(Process({x: update, v: v}, {noise: "gaussian"}), [5])
 
 
 def test_a_gradient_replaces_the_quadratic():

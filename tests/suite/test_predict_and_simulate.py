@@ -21,7 +21,7 @@ from sgdnumerics.models import (
     StepSize,
     exact_matrix,
 )
-from sgdtheory import covariances
+from sgdtheory import covariances, histories
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "models"
 W1, REGRESSION = EXAMPLES / "recursive-average.toml", EXAMPLES / "regression.toml"
@@ -154,6 +154,14 @@ def test_limits_and_the_best_gain_are_those_of_the_theory():
         (prediction.best_gain.value, covariances.best_gain(H, S)),
     ]:
         np.testing.assert_allclose(found, np.array(exact, dtype=float), rtol=1e-12)
+
+
+@pytest.mark.parametrize("c", ["0.51", "1", "2.5"])
+def test_the_historys_share_of_the_limit_is_the_derived_one(c):
+    limit = sgdcheck.predict(scalar(0.7, "recursive", c=c), 5).limit.average
+    assert limit == pytest.approx(
+        1 + float(histories.kernel_integral(sympy.Rational(c), 2)), rel=1e-12
+    )
 
 
 def test_the_gap_at_the_stated_horizon_is_the_tolerance():

@@ -92,12 +92,6 @@ class HistoricalMoments:
         return self._mean([ERROR])
 
     @property
-    def average_mean(self) -> np.ndarray:
-        """E[ē]."""
-        with mp.workprec(MULTIPRECISION_BITS):
-            return self._mean([ERROR, EARLIER_ERRORS]) / self.steps
-
-    @property
     def history(self) -> np.ndarray:
         """E[x_T x_Tᵀ], which is E[b_T b_Tᵀ] without a drift."""
         return self._second([HISTORY], [HISTORY], 0)

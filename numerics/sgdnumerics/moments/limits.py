@@ -33,11 +33,10 @@ def model_limit(
     read: Callable[[HistoricalMoments], Value],
     powers: Sequence[Fraction] | None,
     variant: Variant = PLAIN,
-    target: float = TARGET,
 ) -> Estimate:
     """The limit of what ``read`` takes from the moments; without ``powers`` they are fitted.
 
-    The horizon grows until the relative bar meets ``target`` or the work gets too long.
+    The horizon grows until the relative bar meets `TARGET` or the work gets too long.
     """
     pairs = model.dimension * (model.dimension + 1) // 2
     doublings = horizons_up_to(min(LONGEST, max(2**12, MOST_PAIR_STEPS // pairs)))
@@ -52,21 +51,21 @@ def model_limit(
             steps, values = zip(*trace[-WINDOW:], strict=True)
             errors = [ROUNDING * np.max(abs(value)) for value in values]
             estimate = extrapolate(steps, values, powers, errors)
-            if np.max(estimate.error) <= target * np.max(abs(estimate.value)):
+            if np.max(estimate.error) <= TARGET * np.max(abs(estimate.value)):
                 break
     return replace(estimate, trace=tuple(pair for pair in trace if pair[0] in doublings))
 
 
 @lru_cache(maxsize=256)
-def average_limit(model: HistoricalModel, target: float = TARGET) -> Estimate:
+def average_limit(model: HistoricalModel) -> Estimate:
     """The limit of T · E[ē ēᵀ]."""
-    return model_limit(model, attrgetter("average"), average_powers(model), target=target)
+    return model_limit(model, attrgetter("average"), average_powers(model))
 
 
 @lru_cache(maxsize=256)
-def last_iterate_limit(model: HistoricalModel, target: float = TARGET) -> Estimate:
+def last_iterate_limit(model: HistoricalModel) -> Estimate:
     """The limit of T^α E[e_T e_Tᵀ]."""
-    return model_limit(model, attrgetter("last"), last_iterate_powers(model), target=target)
+    return model_limit(model, attrgetter("last"), last_iterate_powers(model))
 
 
 def average_powers(model: HistoricalModel) -> list[Fraction]:

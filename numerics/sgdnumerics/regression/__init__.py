@@ -9,7 +9,6 @@ from sgdnumerics.regression.population import (
     safe_offset,
 )
 from sgdnumerics.regression.recursions import (
-    RegressionMoments,
     error_bar_is_trustworthy,
     exact_moments,
     fourth_moments,
@@ -17,7 +16,6 @@ from sgdnumerics.regression.recursions import (
 )
 
 __all__ = [
-    "RegressionMoments",
     "design_square",
     "error_bar_is_trustworthy",
     "exact_moments",

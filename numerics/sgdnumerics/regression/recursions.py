@@ -13,6 +13,7 @@ from itertools import product
 import numpy as np
 
 from sgdnumerics.compiling import jit
+from sgdnumerics.error_moments import ExactMoments
 from sgdnumerics.estimates import NotMeasurable
 from sgdnumerics.models import RegressionModel
 from sgdnumerics.regression.operators import StepOperator, step_operator
@@ -25,21 +26,7 @@ _MOST_WORK_FOR_VARIATION = MOST_WORK // 10
 _RANGE = 2.0**200
 
 
-@dataclass(frozen=True)
-class RegressionMoments:
-    """After ``steps`` iterates: E e, E e eᵀ and E ē ēᵀ, unscaled. They are inf on overflow."""
-
-    steps: int
-    mean: np.ndarray
-    last: np.ndarray
-    average: np.ndarray
-
-    @property
-    def mse(self) -> float:
-        return float(np.trace(self.last))
-
-
-def exact_moments(model: RegressionModel, horizons: Sequence[int]) -> list[RegressionMoments]:
+def exact_moments(model: RegressionModel, horizons: Sequence[int]) -> list[ExactMoments]:
     """The first two moments of the last and the averaged error at each horizon."""
     operator = step_operator(model, 2, with_sum=True)
     size = model.dimension
@@ -53,7 +40,7 @@ def exact_moments(model: RegressionModel, horizons: Sequence[int]) -> list[Regre
         average = total @ np.ldexp(values, exponents - top)[places] @ total.T / float(steps) ** 2
         with np.errstate(over="ignore"):
             joint, average = np.ldexp(values, exponents)[places], np.ldexp(average, top)
-        found[steps] = RegressionMoments(steps, joint[:size, size], joint[:size, :size], average)
+        found[steps] = ExactMoments(steps, joint[:size, size], joint[:size, :size], average)
     return [found[steps] for steps in horizons]
 
 

@@ -5,7 +5,7 @@ and Numba to a kernel for CUDA. Each replicate owns a random stream, so results 
 alone, and not on threads or executors.
 """
 
-from sgdnumerics.simulation.algorithms import process_of
+from sgdnumerics.simulation.algorithms import process_of, step_formula
 from sgdnumerics.simulation.process import TIME, Process
 from sgdnumerics.simulation.running import Overflow, Simulation, simulate
 from sgdnumerics.simulation.summaries import SampleMoments, Snapshot
@@ -19,4 +19,5 @@ __all__ = [
     "Snapshot",
     "process_of",
     "simulate",
+    "step_formula",
 ]

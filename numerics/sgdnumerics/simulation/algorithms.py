@@ -40,8 +40,9 @@ def _times(matrix: Any, vector: np.ndarray) -> np.ndarray:
     )
 
 
-def _step_size(step: StepSize) -> sympy.Expr:
-    return step.scale * (TIME + step.offset) ** -sympy.Rational(step.alpha)
+def step_formula(step: StepSize, time: sympy.Symbol = TIME) -> sympy.Expr:
+    """η_t as a formula."""
+    return step.scale * (time + step.offset) ** -sympy.Rational(step.alpha)
 
 
 def covariance_factor(covariance: Any) -> np.ndarray:
@@ -69,7 +70,7 @@ def _historical(model: HistoricalModel, gradient: Gradient | None) -> Process:
         remembered = dict(zip(history, remember(history, gain, epsilon), strict=True))
         start |= dict(zip(history, remember(0, first_gain, epsilon), strict=True))
         drift = drift + history
-    update = dict(zip(error, descend(error, _step_size(model.step), drift + xi), strict=True))
+    update = dict(zip(error, descend(error, step_formula(model.step), drift + xi), strict=True))
     return Process(update | remembered, dict.fromkeys(draws, model.noise), start, error)
 
 
@@ -82,7 +83,7 @@ def _regression(model: RegressionModel) -> Process:
     seen = latent + model.measurement_sd * u, model.measurement_sd * model.corrected * v
     real, imaginary = np.array([_at(feature, seen) for feature in model.features]).T
     score = corrected_score(theta, real, imaginary, response)
-    update = dict(zip(theta, descend(theta, _step_size(model.step), score), strict=True))
+    update = dict(zip(theta, descend(theta, step_formula(model.step), score), strict=True))
     noise: Any = dict.fromkeys((normal, u, v), "gaussian")
     noise |= {residual: model.noise, selector: "uniform"}
     return Process(update, noise, dict(zip(theta, model.start, strict=True)), theta - truth)

@@ -44,10 +44,6 @@ class SampleMoments:
         return self.sums / self.count
 
     @property
-    def mean_se(self) -> np.ndarray:
-        return self._standard_error(self.sums, np.diag(self.products))
-
-    @property
     def second(self) -> np.ndarray:
         """The mean of x xᵀ."""
         return self.products / self.count

@@ -6,7 +6,8 @@ import numpy as np
 
 from sgdcheck.estimators.descent import SLOWER, Path
 from sgdcheck.estimators.fits import Diverged
-from sgdnumerics.exact import ExactMoments, exact_moments
+from sgdnumerics.error_moments import ExactMoments
+from sgdnumerics.exact import exact_moments
 from sgdnumerics.links import Iterate
 from sgdnumerics.models import HistoricalModel, StepSize
 

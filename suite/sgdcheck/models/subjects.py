@@ -11,8 +11,9 @@ import numpy as np
 from sgdcheck.errors import BadInput
 from sgdcheck.models.checks import check_model, screened_features
 from sgdcheck.models.reading import read_model
+from sgdnumerics.error_moments import ExactMoments
 from sgdnumerics.estimates import NotMeasurable
-from sgdnumerics.exact import ExactMoments, exact_moments
+from sgdnumerics.exact import exact_moments
 from sgdnumerics.models import Model, RegressionModel
 from sgdnumerics.simulation import Process
 

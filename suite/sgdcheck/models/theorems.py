@@ -100,7 +100,10 @@ def _fractions(matrix: Any) -> np.ndarray:
 
 
 def _history_factor(model: HistoricalModel) -> Fraction:
-    """Γ/Q. It is used only under the hypotheses, so c = 1/2 needs no value."""
+    """Γ/Q. It is used only under the hypotheses, so c = 1/2 needs no value.
+
+    Deriving it takes over a second, so a test holds it to `histories.kernel_integral`.
+    """
     _, c, exponent = model.history.power_law
     return 2 * c / (2 * c - 1) if exponent == 1 and c > HALF else Fraction(1)
 

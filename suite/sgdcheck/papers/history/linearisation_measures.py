@@ -113,7 +113,7 @@ def _boundary_moments(model: HistoricalModel, beta: Fraction) -> tuple[list[int]
     t = sgdnumerics.simulation.TIME
     hessian, drift = np.array(model.H), t ** sp.Rational(-beta / 2)
     process = sgdnumerics.simulation.process_of(model, lambda error: hessian @ error + drift)
-    step = model.step.scale * t ** sp.Rational(-model.step.alpha)
+    step = sgdnumerics.simulation.step_formula(model.step)
     horizons = sgdnumerics.extrapolation.horizons_up_to(LONGEST)
     totals = _running_total(process, lambda now, later: (now - later) / step)
     moments = sgdnumerics.exact.exact_moments(totals, [each + 1 for each in horizons])

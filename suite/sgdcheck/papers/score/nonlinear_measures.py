@@ -45,8 +45,7 @@ def short_path(seed: int, **at: Any) -> Terms:
     for time, noise in enumerate(noises, start=1):
         terms[linearisation.xi(time)] = Estimate(noise, 0, method)
         terms[linearisation.r(time)] = Estimate(remainder(error), 0, method)
-        size = float(step.scale) * float(time + step.offset) ** -float(step.alpha)
-        error = descend(error, size, H @ error + noise + remainder(error))
+        error = descend(error, step.at(time), H @ error + noise + remainder(error))
         terms[linearisation.e(time + 1)] = Estimate(error, np.full(len(H), 1e-13), method)
     return terms
 
@@ -113,7 +112,7 @@ def _path_sums(
 ) -> dict[str, np.ndarray]:
     """Sums along whole paths, over √T, with a row for each horizon."""
     x, alive, local, late, total, xi, t = sp.symbols("x alive local late total xi t", real=True)
-    size = sp.Rational(step.scale) * (t + sp.Rational(step.offset)) ** -sp.Rational(step.alpha)
+    size = sgdnumerics.simulation.step_formula(step, t)
     r, started = remainder(x, sp), sp.Piecewise((1, t >= first), (0, True))
     following = descend(x, size, x + r + xi)
     leaves = (t + 1 >= first) & (following**2 > sp.Rational(radius) ** 2)

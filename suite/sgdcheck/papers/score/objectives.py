@@ -130,7 +130,7 @@ class Run:
 
 
 def runs(problem: Problem, step: StepSize, horizons: tuple[int, ...], seed: int) -> list[Run]:
-    eta = sp.Rational(step.scale) * (_T + sp.Rational(step.offset)) ** -sp.Rational(step.alpha)
+    eta = sgdnumerics.simulation.step_formula(step, _T)
     theta, squared_gradient = np.array([_X, _Y]), problem.gradient @ problem.gradient
     totals = sp.symbols("weight gaps gradients x_total y_total", real=True)
     weight, gaps, gradients, x_total, y_total = totals
