@@ -7,7 +7,7 @@ from sympy import Sum
 from sgdtheory.hypotheses import ForAll, Holds, PositiveDefinite, Symmetric
 from sgdtheory.linear.notation import IDENTITY, MatrixProduct, MatrixSum, matrix_sequences
 from sgdtheory.notation import Largest, Norm
-from sgdtheory.proofs import Goal, Open, Proof, attempt
+from sgdtheory.proofs import Goal, Open
 from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
 from sgdtheory.provers.norm_bounds import by_norm_bounds
 from sgdtheory.provers.spectral import by_spectral_theorem
@@ -20,10 +20,6 @@ j, s, t, T = integers("j s t T")
 (W,) = matrix_sequences("W")
 P = MatrixProduct(IDENTITY - H / j, (j, s + 1, t))
 STEEP = (PositiveDefinite(H - IDENTITY),)
-
-
-def proves(prover, statement, given=(), lemmas=()):
-    return isinstance(attempt(prover, Goal(statement, tuple(given), tuple(lemmas))), Proof)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +36,7 @@ def proves(prover, statement, given=(), lemmas=()):
         (BigO(Sum(Norm((-1) ** s * H), (s, 1, t)), 1, t), STEEP, False),
     ],
 )
-def test_eigenvalues_give_only_true_rates(statement, given, holds):
+def test_eigenvalues_give_only_true_rates(proves, statement, given, holds):
     assert proves(by_spectral_theorem(H, by_rates_alone), statement, given) == holds
 
 
@@ -63,11 +59,11 @@ SUMMED = Norm(MatrixSum(W(t, s) / s, (t, s, T)))
         (BigO(Largest(Norm(W(t, s)) * (t / s) ** a - 1, (s, 1, t)), 1 / t, t), False),
     ],
 )
-def test_known_bounds_give_only_what_follows(statement, holds):
+def test_known_bounds_give_only_what_follows(proves, statement, holds):
     assert proves(by_norm_bounds, statement, DECAY.given, [DECAY]) == holds
 
 
-def test_a_bound_is_used_only_under_its_hypotheses():
+def test_a_bound_is_used_only_under_its_hypotheses(proves):
     statement = BigO(Largest(Norm(W(t, s)), (s, 1, t)), 1, t)
     assert proves(by_norm_bounds, statement, DECAY.given, [DECAY])
     assert not proves(by_norm_bounds, statement, [a > 0], [DECAY])
@@ -75,13 +71,13 @@ def test_a_bound_is_used_only_under_its_hypotheses():
     assert not proves(by_norm_bounds, statement, [], [late])
 
 
-def test_the_constant_of_a_rate_is_not_taken_to_be_uniform_in_another_index():
+def test_the_constant_of_a_rate_is_not_taken_to_be_uniform_in_another_index(proves):
     each_T = Goal(BigO(Largest(Norm(W(T, s)) / t, (s, 1, t)), 1 / t, t))
     nested = Largest(Largest(Norm(W(T, s)), (s, 1, t)), (T, 1, t))
     assert not proves(by_norm_bounds, BigO(nested, 1, t), [], [each_T])
 
 
-def test_a_limit_holds_along_every_window_that_is_not_backwards():
+def test_a_limit_holds_along_every_window_that_is_not_backwards(proves):
     lag = sp.Function("w", integer=True)(t)
     window = TendsTo(Sum(j**-sp.S.Half, (j, t - lag + 1, t)), v, t)
     scaled = [Holds(TendsTo(lag / sp.sqrt(t), v, t)), v >= 0]
@@ -89,7 +85,7 @@ def test_a_limit_holds_along_every_window_that_is_not_backwards():
     assert not proves(by_rates, window, scaled)
 
 
-def test_a_rate_passes_to_a_smaller_sequence_only_if_that_is_not_negative():
+def test_a_rate_passes_to_a_smaller_sequence_only_if_that_is_not_negative(proves):
     u, w = sequences("u w")
     below, rate = ForAll(t, t >= 1, w(t) <= 2 * u(t)), Goal(BigO(u(t), 1 / t, t))
     statement = BigO(w(t), 1 / t, t)

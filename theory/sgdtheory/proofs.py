@@ -7,7 +7,7 @@ from typing import TypeAlias
 import sympy as sp
 
 from sgdtheory.specialising import special_case
-from sgdtheory.statements import Statement
+from sgdtheory.statements import Equal, Statement
 from sgdtheory.symbols import Point
 
 
@@ -26,6 +26,10 @@ class Goal:
     def saying(self, statement: Statement) -> "Goal":
         """Another statement under the same hypotheses and lemmas."""
         return replace(self, statement=statement)
+
+    def context(self) -> "Goal":
+        """The hypotheses and lemmas alone, so that cached work serves every statement."""
+        return self.saying(Equal(sp.S.Zero, sp.S.Zero))
 
     def assuming(self, *conditions: sp.Basic) -> "Goal":
         """One case of this goal."""

@@ -72,8 +72,8 @@ def _cases(node: sp.Basic) -> list[tuple[sp.Expr, list[sp.Basic]]]:
     return []
 
 
-def _by_cases(reason: str, parts: list[Task], depth: int = 0) -> Plan:
-    return Plan(reason, tuple(part for part in parts if not part.region.implies(sp.false)), depth)
+def _by_cases(reason: str, parts: list[Task]) -> Plan:
+    return Plan(reason, tuple(part for part in parts if not part.region.implies(sp.false)), depth=0)
 
 
 def by_sign(task: Task, expression: sp.Expr, depth: int = 0) -> Iterator[Plan]:

@@ -8,9 +8,10 @@ from sgdtheory.proofs import Disproof, Goal, Open, Outcome, Proof, Step
 from sgdtheory.provers.asymptotics import failure_at_infinity
 from sgdtheory.provers.solver import posed, refutation, why_open
 from sgdtheory.region import Region
-from sgdtheory.sums.induction import Task, context_of, derive
+from sgdtheory.sums.induction import derive
 from sgdtheory.sums.normal_form import normal_form
 from sgdtheory.sums.ranges import as_sums
+from sgdtheory.sums.tasks import Task
 from sgdtheory.witnesses import find_witness
 
 _SMALL_VALUES = (1, 2, 3, 4)
@@ -34,7 +35,7 @@ def induction_proof(goal: Goal, condition: sp.Rel) -> Proof | None:
         if "<" not in condition.rel_op
         else condition.rhs - condition.lhs
     )
-    steps = derive(Task(as_sums(gap), condition.rel_op.replace("<", ">"), context_of(goal)))
+    steps = derive(Task(as_sums(gap), condition.rel_op.replace("<", ">"), goal.context()))
     if steps is None:
         return None
     opening = (

@@ -12,7 +12,6 @@ from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step
 from sgdtheory.provers.solver import posed
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.smt.instances import at_value
-from sgdtheory.sums.induction import context_of
 
 
 def by_invariant(index: sp.Symbol, start: sp.Expr | int, *invariants: sp.Basic) -> Prover:
@@ -29,7 +28,7 @@ def by_invariant(index: sp.Symbol, start: sp.Expr | int, *invariants: sp.Basic) 
             raise NoMethod(f"steps of 1 from {start} may not reach every value of {index}")
         condition, region = posed(goal)
         given = [each for each in region.given if index not in each.free_symbols]
-        context = replace(context_of(goal), given=(*given, relation(index, ">=", start)))
+        context = replace(goal.context(), given=(*given, relation(index, ">=", start)))
         if not (region.implies(context.given[-1]) and _is_inductive(context, index, start, plain)):
             return Open("the invariant was not shown to hold at every index")
         if not region.knowing(*plain).implies(condition):

@@ -5,43 +5,18 @@ from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 
-from sgdtheory.conditions import conjuncts, relation
+from sgdtheory.conditions import conjuncts
 from sgdtheory.hypotheses import ForAll, Holds, Setting
-from sgdtheory.linear.notation import Term, has_matrices, is_matrix, random_parts, scale_and_factors
+from sgdtheory.linear.notation import has_matrices, is_matrix, random_parts, scale_and_factors
 from sgdtheory.notation import Mean, Norm, bound_in, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
 from sgdtheory.provers.asymptotics import by_rates_alone
+from sgdtheory.provers.large_indices import far_out, with_limits_as_lemmas
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.rules import require_values
-from sgdtheory.rates.knowledge import holds_in_the_end
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import Asymptotic, AtLeast, AtMost, Equal, Statement, TendsInLaw, TendsTo
-
-
-def with_limits_as_lemmas(goal: Goal) -> Goal:
-    """The same goal, where the limits and rates among its hypotheses can be used like lemmas."""
-    assumed = tuple(Goal(each.statement) for each in goal.given if isinstance(each, Holds))
-    return replace(goal, lemmas=(*goal.lemmas, *assumed))
-
-
-def far_out(goal: Goal) -> Goal:
-    """A limit may take its index to be past the first terms, and not to stay below a bound.
-
-    A hypothesis on a term of a sequence describes that sequence, at every large index.
-    """
-    if not isinstance(goal.statement, Asymptotic):
-        return goal
-    index = goal.statement.index
-    lasting = tuple(
-        each
-        for each in conjuncts(goal.given)
-        if index not in each.free_symbols
-        or any(term.has(index) for term in each.atoms(Term, AppliedUndef))
-        or holds_in_the_end(each, index, goal.given)
-    )
-    return with_limits_as_lemmas(replace(goal, given=lasting)).assuming(relation(index, ">=", 2))
 
 
 def _known(goal: Goal) -> list[Statement]:

@@ -8,7 +8,7 @@ from sgdtheory.conditions import relation
 from sgdtheory.linear.notation import IDENTITY
 from sgdtheory.notation import Largest, Norm, substitute
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
-from sgdtheory.provers.limit_laws import far_out
+from sgdtheory.provers.large_indices import far_out
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import AtMost, Equal, TendsTo

@@ -9,7 +9,7 @@ from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import Term
 from sgdtheory.notation import Mean, Norm
 from sgdtheory.proofs import Goal, Open, Outcome, Proof, Prover
-from sgdtheory.provers.limit_laws import with_limits_as_lemmas
+from sgdtheory.provers.large_indices import with_limits_as_lemmas
 from sgdtheory.statements import Statement
 
 

@@ -12,7 +12,7 @@ from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.linear.notation import MatrixMean, Term, is_matrix
 from sgdtheory.notation import Mean, Norm, Recursion, substitute, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
-from sgdtheory.provers.limit_laws import far_out
+from sgdtheory.provers.large_indices import far_out
 from sgdtheory.provers.rules import Rule, inside, require_values, rules_of
 from sgdtheory.region import Region
 from sgdtheory.statements import Equal, Statement

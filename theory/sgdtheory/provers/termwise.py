@@ -9,7 +9,7 @@ from sgdtheory.integrals import integrate
 from sgdtheory.linear.notation import MatrixSum
 from sgdtheory.notation import Norm, unfold
 from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Prover, Step, attempt
-from sgdtheory.provers.limit_laws import far_out
+from sgdtheory.provers.large_indices import far_out
 from sgdtheory.provers.rules import runs_forward, within
 from sgdtheory.rates.knowledge import holds_in_the_end
 from sgdtheory.region import Region, usable_lemmas

@@ -18,7 +18,7 @@ from sgdtheory.proofs import Goal, NoMethod, Open, Outcome, Proof, Step, attempt
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.domination import with_constants_outside
 from sgdtheory.provers.integration import by_integration
-from sgdtheory.provers.limit_laws import far_out
+from sgdtheory.provers.large_indices import far_out
 from sgdtheory.provers.rules import Rule, inside, rules_of
 from sgdtheory.region import Region
 from sgdtheory.statements import AtMost, BigO, Comparison, Equal, LittleO, Statement, TendsTo

@@ -19,7 +19,7 @@ from sgdtheory.rates.indexed import POSITION, Solution, affine_parts
 from sgdtheory.rates.regimes import REAL, WHOLE, Regime, SignVaries
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.smt.instances import at_value
-from sgdtheory.statements import BigO, Equal, LittleO, Statement, TendsTo, Theta
+from sgdtheory.statements import BigO, LittleO, Statement, TendsTo, Theta
 from sgdtheory.sums.normal_form import INDEXED, outermost
 
 OPAQUE = (AppliedUndef, Norm, Inner, Mean, sp.Trace)
@@ -49,7 +49,7 @@ def starting_regime(goal_without_statement: Goal, index: sp.Symbol) -> Regime:
 
 def regime_of(goal: Goal, index: sp.Symbol) -> Regime:
     """The same for every claimed value, so that mutants share the work."""
-    return starting_regime(goal.saying(Equal(sp.S.Zero, sp.S.Zero)), index)
+    return starting_regime(goal.context(), index)
 
 
 def holds_late(condition: sp.Basic, regime: Regime) -> bool:
