@@ -14,7 +14,7 @@ from sgdtheory.balls.decisions import PRECISIONS
 from sgdtheory.parsing import TypedClaim
 from sgdtheory.proofs import Disproof, NoMethod, Open, Outcome, Proof, Step
 from sgdtheory.region import Region, holds_at
-from sgdtheory.statements import Equal
+from sgdtheory.statements import Comparison, Equal
 from sgdtheory.symbols import Point
 from sgdtheory.text import to_text
 
@@ -85,7 +85,8 @@ def _limit_value(claim: TypedClaim, disproof: Disproof) -> str | None:
 
 def _values_at(claim: TypedClaim, point: Point) -> str | None:
     """The two sides, to as many digits as it takes to tell them apart."""
-    sides = (claim.goal.statement.quantity, claim.goal.statement.claimed)
+    statement = claim.goal.statement
+    sides = (statement.quantity, statement.claimed)
     gap = sp.Add(sides[0], -sides[1], evaluate=False)
     try:
         if (order := balls.sign(gap, point)) is None:
@@ -95,7 +96,8 @@ def _values_at(claim: TypedClaim, point: Point) -> str | None:
         return str(reason)
     except NoMethod:
         return None
-    if holds_at(claim.goal.statement.as_condition(), point):  # type: ignore[attr-defined]
+    assert isinstance(statement, Comparison)
+    if holds_at(statement.as_condition(), point):
         return "a part that cancels has no value"
     if order == 0:
         return f"both sides are {_decimal(left, 5)}"

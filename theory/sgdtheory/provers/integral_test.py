@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from operator import methodcaller
 
 import sympy as sp
 
@@ -58,7 +59,7 @@ def by_integrability(goal: Goal) -> Outcome:
 def _sum_bounds(statement: Comparison, region: Region) -> Iterator[tuple[Step, Comparison]]:
     mask = sp.Dummy(real=True)
     for node in outermost(sp.Tuple(statement.quantity, statement.claimed), OPERATORS)[:1]:
-        masked = statement.map(lambda side, node=node: side.xreplace({node: mask}))  # type: ignore[misc]
+        masked = statement.map(methodcaller("xreplace", {node: mask}))
         sides = sp.Tuple(masked.quantity, masked.claimed)
         slope = (masked.quantity - masked.claimed).diff(mask)
         linear = all(side.is_polynomial(mask) for side in sides) and not slope.has(mask)
@@ -73,7 +74,7 @@ def _sum_bounds(statement: Comparison, region: Region) -> Iterator[tuple[Step, C
             return
         for how, bound in _bounds_past_a_head(Range.of(node), upper, region):
             step = Step(f"The terms are {how}, so", (AtMost if upper else AtLeast)(node, bound))
-            yield step, masked.map(lambda side, bound=bound: side.xreplace({mask: bound}))  # type: ignore[misc]
+            yield step, masked.map(methodcaller("xreplace", {mask: bound}))
 
 
 def _bounds_past_a_head(span: Range, upper: bool, region: Region) -> Iterator[tuple[str, sp.Expr]]:

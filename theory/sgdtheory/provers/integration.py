@@ -1,6 +1,7 @@
 """Statements about definite integrals."""
 
 from dataclasses import replace
+from functools import partial
 
 import sympy as sp
 
@@ -54,7 +55,7 @@ def _in_closed_form(goal: Goal) -> Outcome:
                 continue  # Such as a range that is empty only at first.
             if moving:
                 raise NoMethod("the integral changes its form as the index grows")
-        outcome = attempt(lambda case: _settle(case, left, right), goal.assuming(*conditions))  # noqa: B023
+        outcome = attempt(partial(_settle, left=left, right=right), goal.assuming(*conditions))
         heading = [Step("In the case", sp.And(*conditions, evaluate=False))] if conditions else []
         if isinstance(outcome, Open):
             undecided = outcome
