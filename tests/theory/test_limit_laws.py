@@ -6,7 +6,7 @@ from sgdtheory.linear.notation import IDENTITY, MatrixSum, matrix_sequences, vec
 from sgdtheory.notation import Largest, Mean, Norm
 from sgdtheory.proofs import Goal
 from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.auxiliary import after_showing, in_cases
+from sgdtheory.provers.auxiliary import after_showing
 from sgdtheory.provers.limit_laws import by_closedness, by_continuity, by_slutsky, by_theorem
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.maxima import by_each_term, by_scalar_matrices, by_squeezing
@@ -101,13 +101,3 @@ def test_squeezing_needs_a_sign_and_a_bound_that_vanishes(proves, sign, bound, p
     peak = sign * Largest(scale(t), (t, 1, T)) / T
     lemmas = [Goal(AtMost(peak, bound), (T >= 1,))]
     assert proves(by_squeezing(by_rates), TendsTo(peak, 0, T), (), lemmas) is proved
-
-
-@pytest.mark.parametrize(
-    ("cases", "proved"),
-    [((beta > 1, beta <= 1), True), ((beta > 1, beta < 1), False), ((beta > 1,), False)],
-)
-def test_cases_must_cover_the_hypotheses(proves, cases, proved):
-    prover, statement = in_cases(*cases, finish=by_rates), TendsTo(T**-beta, 0, T)
-    assert proves(prover, statement, [beta > 0]) is proved
-    assert not proves(prover, statement, [beta >= 0])

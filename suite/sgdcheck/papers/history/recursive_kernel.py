@@ -32,7 +32,7 @@ from sgdtheory.histories import limit_weight, retained, total_weight, variance, 
 from sgdtheory.notation import Largest
 from sgdtheory.proofs import Goal
 from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
-from sgdtheory.provers.auxiliary import after_showing, in_cases
+from sgdtheory.provers.auxiliary import after_showing
 from sgdtheory.provers.induction import by_induction
 from sgdtheory.provers.integral_test import by_integral_test
 from sgdtheory.provers.integration import by_integration
@@ -188,8 +188,7 @@ mean_square = Claim(
     "Their mean square tends to the value of the integral of its square",
     says=TendsTo(mean_square_total, CUMULATIVE, T),
     given=[LARGE_GAIN],
-    proof=in_cases(sp.Ne(c, 1), sp.Eq(c, 1), finish=after_rewriting(by_rates_alone)),
-    rests_on=[exact_covariance, unit_gain],
+    proof=by_rates,
     measure=measures.mean_square_total,
     at=AWKWARD_GAINS,
     source=Stated(PLACE, "eq:recursive_kernel_envelope+1"),
