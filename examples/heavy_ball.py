@@ -6,8 +6,7 @@ x_{t+1} = x_t − η(h x_t + ξ_t) + β(x_t − x_{t−1}). The last lemma is fa
 import sympy as sp
 
 from sgdcheck import Claim, Role, Stated, Theorem, grid
-from sgdnumerics.links import process_limit
-from sgdnumerics.simulation import Process
+from sgdnumerics import Process, process_limit
 from sgdtheory import Above, AtMost, Equal, named, reals
 
 THEOREM = Theorem("heavy-ball", "The stationary variance of the heavy ball")

@@ -1,12 +1,14 @@
 from . import approach as approach
 from . import arrays as arrays
 from . import compiling as compiling
+from . import densities as densities
 from . import error_moments as error_moments
 from . import estimates as estimates
 from . import exact as exact
 from . import extrapolation as extrapolation
 from . import formulas as formulas
 from . import gaussians as gaussians
+from . import history_weights as history_weights
 from . import links as links
 from . import models as models
 from . import moments as moments
@@ -30,9 +32,7 @@ from .models import HistoricalModel as HistoricalModel
 from .models import History as History
 from .models import RegressionModel as RegressionModel
 from .models import StepSize as StepSize
-from .simulation import TIME as TIME
 from .simulation import Process as Process
+from .simulation import TIME as TIME
 from .simulation import process_of as process_of
 from .simulation import simulate as simulate
-from . import history_weights as history_weights
-from . import densities as densities

@@ -1,7 +1,9 @@
 """One test for each claim of both appendices, and what must hold of the catalogue as a whole."""
 
+import ast
 import json
 from collections import defaultdict
+from importlib import import_module
 
 import pytest
 
@@ -32,6 +34,15 @@ def test_the_committed_report_has_the_expected_verdicts(committed, pytestconfig)
     expected = json.loads(stored.read_text())
     assert set(expected) == {claim.id for claim in CATALOGUE.claims}
     assert {claim.id: claim.verdict for claim in committed.claims} == expected
+
+
+def test_the_catalogue_imports_only_public_names(pytestconfig):
+    files = pytestconfig.rootpath.glob("suite/sgdcheck/papers/*/*.py")
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text())))
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    inner = {name for name in modules if name.startswith("sgd") and "." in name}
+    for package, module in (name.split(".", 1) for name in inner):
+        assert module.startswith("papers") or module in import_module(package).__all__
 
 
 def test_every_check_can_fail(fresh):

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Figure, Stated, grid, point
 from sgdcheck.papers.history import convergence_measures as measures
 from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.convergence_notation import (
@@ -18,13 +17,17 @@ from sgdcheck.papers.history.convergence_notation import (
 )
 from sgdcheck.papers.history.notation import B, D, T, alpha, mu, sigma, t
 from sgdcheck.papers.history.theorems import CONVERGENCE
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.notation import define
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.summation import by_summation
-from sgdtheory.statements import AtMost, Below, TendsTo
+from sgdtheory import (
+    AtMost,
+    Below,
+    ForAll,
+    Setting,
+    TendsTo,
+    by_induction,
+    by_rates,
+    by_summation,
+    define,
+)
 
 THEOREM = CONVERGENCE
 

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Inferred, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Claim, Inferred, Stated, grid, point
 from sgdcheck.papers.history import attainability_measures as measures
 from sgdcheck.papers.history import flatness, limit_law, polynomial_gain
 from sgdcheck.papers.history.averaging_notation import scaled_average
@@ -11,15 +10,20 @@ from sgdcheck.papers.history.notation import C_0, Q, S, T, alpha
 from sgdcheck.papers.history.scalar_weights import ScalarHistory, limit_law_at
 from sgdcheck.papers.history.theorems import ATTAINABILITY
 from sgdcheck.papers.history.weight_notation import GAIN, POLYNOMIAL, n, rho
-from sgdtheory.linear.notation import ZERO_MATRIX
-from sgdtheory.proofs import Goal
-from sgdtheory.provers.asymptotics import by_rates_alone
-from sgdtheory.provers.auxiliary import after_showing
-from sgdtheory.provers.maxima import by_each_term, by_squeezing
-from sgdtheory.provers.rewriting import after_rewriting
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.termwise import by_one_term
-from sgdtheory.statements import AtMost, TendsInLaw, TendsTo
+from sgdtheory import (
+    ZERO_MATRIX,
+    AtMost,
+    Goal,
+    TendsInLaw,
+    TendsTo,
+    after_rewriting,
+    after_showing,
+    by_each_term,
+    by_one_term,
+    by_rates_alone,
+    by_solver,
+    by_squeezing,
+)
 
 THEOREM = ATTAINABILITY
 PLACE = "Downstream PR limit"

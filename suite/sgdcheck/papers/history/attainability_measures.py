@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 import sgdnumerics
+from sgdcheck import Panel, Series
 from sgdcheck.papers.history import weight_notation as said
 from sgdcheck.papers.history.averaging_notation import b, epsilon, mean_square
 from sgdcheck.papers.history.linearisation_measures import rounded
 from sgdcheck.papers.history.notation import T as horizon
 from sgdcheck.papers.history.notation import t as time
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
+from sgdnumerics import Estimate, HistoricalModel, History, StepSize
 from sgdnumerics.history_weights import gains, total_weights, weights
-from sgdnumerics.models import HistoricalModel, History, StepSize
 
 LONGEST = 2**19
 

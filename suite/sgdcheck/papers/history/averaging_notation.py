@@ -3,11 +3,24 @@
 import sympy as sp
 
 from sgdcheck.papers.history.notation import C_0, HALF, D, H, L, Q, S, T, alpha, beta, mu, s, t
-from sgdtheory.hypotheses import ForAll, Holds, PositiveDefinite, Setting
-from sgdtheory.linear.notation import MatrixMean, MatrixSum, matrix_sequences, vector_sequences
-from sgdtheory.notation import Largest, Mean, Norm, define
-from sgdtheory.statements import BigO, TendsTo
-from sgdtheory.symbols import matrices, reals
+from sgdtheory import (
+    BigO,
+    ForAll,
+    Holds,
+    Largest,
+    MatrixMean,
+    MatrixSum,
+    Mean,
+    Norm,
+    PositiveDefinite,
+    Setting,
+    TendsTo,
+    define,
+    matrices,
+    matrix_sequences,
+    reals,
+    vector_sequences,
+)
 
 e, g, b, xi, epsilon, delta = vector_sequences("e g b xi epsilon delta")
 """g_t is ∇F(θ_t)."""

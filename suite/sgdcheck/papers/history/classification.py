@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Figure, Stated, grid, point
 from sgdcheck.papers.history import classification_measures as measures
 from sgdcheck.papers.history.averaging_notation import (
     SMALL_HISTORY,
@@ -14,15 +13,21 @@ from sgdcheck.papers.history.averaging_notation import (
 )
 from sgdcheck.papers.history.notation import B, T, beta, t
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.linear.notation import MatrixMean, matrix_sequences
-from sgdtheory.notation import Norm, define
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import AtMost, BigO, TendsTo
-from sgdtheory.symbols import integers, vectors
+from sgdtheory import (
+    AtMost,
+    BigO,
+    ForAll,
+    MatrixMean,
+    Norm,
+    TendsTo,
+    by_inequalities,
+    by_minkowski,
+    by_rates,
+    define,
+    integers,
+    matrix_sequences,
+    vectors,
+)
 
 THEOREM = AVERAGING
 PLACE = "Classification of cumulative errors"

@@ -7,10 +7,9 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
+from sgdcheck import Panel, Series
 from sgdcheck.papers.history.notation import T, t
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import HistoricalModel, History, StepSize
+from sgdnumerics import Estimate, HistoricalModel, History, StepSize
 
 LONGEST = 2**18
 

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Inferred, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Claim, Inferred, Stated, grid, point
 from sgdcheck.papers.history import convergence_measures as measures
 from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.convergence_notation import (
@@ -34,13 +33,18 @@ from sgdcheck.papers.history.convergence_notation import (
 )
 from sgdcheck.papers.history.notation import HALF, D, L, alpha, mu, t
 from sgdcheck.papers.history.theorems import CONVERGENCE
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtLeast, AtMost, Equal, TendsTo
+from sgdtheory import (
+    AtLeast,
+    AtMost,
+    Equal,
+    ForAll,
+    TendsTo,
+    by_gram,
+    by_induction,
+    by_inequalities,
+    by_rates,
+    by_solver,
+)
 
 THEOREM = CONVERGENCE
 

@@ -10,10 +10,8 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.grids import GridPoint
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import HistoricalModel, History, StepSize
+from sgdcheck import GridPoint, Panel, Series
+from sgdnumerics import Estimate, HistoricalModel, History, StepSize
 
 _ROUNDING = 1e-11
 _TURN = np.array([[3, -4], [4, 3]]) * Fraction(1, 5)

@@ -4,14 +4,22 @@ from typing import Any
 
 import sympy as sp
 
-from sgdcheck.grids import grid, point
+from sgdcheck import grid, point
 from sgdcheck.papers.history import convergence_measures as measures
 from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.notation import HALF, B, D, L, alpha, mu, sigma, t
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.linear.notation import vector_sequences
-from sgdtheory.notation import Inner, Mean, Norm, define, named
-from sgdtheory.symbols import integers, reals, sequences
+from sgdtheory import (
+    ForAll,
+    Inner,
+    Mean,
+    Norm,
+    define,
+    integers,
+    named,
+    reals,
+    sequences,
+    vector_sequences,
+)
 
 c, q, h, p = reals("c q h p")
 j, n = integers("j n")

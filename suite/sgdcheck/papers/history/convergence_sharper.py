@@ -5,8 +5,7 @@ from functools import partial
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Role
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Cited, Claim, Figure, Panel, Role, grid, point
 from sgdcheck.papers.history import convergence, initial_interval, one_step, one_step_measures
 from sgdcheck.papers.history import convergence_measures as measures
 from sgdcheck.papers.history.averaging_notation import STEP_EXPONENT
@@ -34,16 +33,22 @@ from sgdcheck.papers.history.convergence_notation import (
 from sgdcheck.papers.history.notation import B, D, L, alpha, mu, sigma, t
 from sgdcheck.papers.history.one_step import V, b, e, eta, g, x
 from sgdcheck.papers.history.theorems import CONVERGENCE
-from sgdcheck.plots import Figure, Panel
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.initial_interval import log10
-from sgdtheory.notation import Inner, Norm, Recursion, named, unfold
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.invariants import by_invariant
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtMost, TendsTo
-from sgdtheory.symbols import reals
+from sgdtheory import (
+    AtMost,
+    ForAll,
+    Inner,
+    Norm,
+    Recursion,
+    TendsTo,
+    by_gram,
+    by_invariant,
+    by_rates,
+    by_solver,
+    log10,
+    named,
+    reals,
+    unfold,
+)
 
 THEOREM = CONVERGENCE
 

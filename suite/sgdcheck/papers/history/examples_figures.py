@@ -5,10 +5,10 @@ from fractions import Fraction
 import numpy as np
 
 import sgdnumerics
+from sgdcheck import Figure, Panel, Series
 from sgdcheck.papers.history import moment_measures, weight_measures
 from sgdcheck.papers.history.examples_notation import CUMULATIVE, KERNEL, SINGLE_STEP, c, x
 from sgdcheck.papers.history.theorems import EXAMPLES
-from sgdcheck.plots import Figure, Panel, Series
 
 THEOREM = EXAMPLES
 

@@ -2,13 +2,12 @@
 
 import sympy as sp
 
-from sgdcheck.grids import grid
+from sgdcheck import grid
 from sgdcheck.papers.history.notation import HALF, T, s, t
 from sgdcheck.papers.history.scalar_weights import ScalarHistory
 from sgdcheck.papers.history.weight_notation import ScalarWeights
+from sgdtheory import Largest, integers, reals
 from sgdtheory.histories import retained, total_weight, weight
-from sgdtheory.notation import Largest
-from sgdtheory.symbols import integers, reals
 
 c, x, epsilon = reals("c x epsilon")
 (n,) = integers("n")

@@ -4,8 +4,7 @@ from functools import partial
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Role, Stated
-from sgdcheck.grids import grid
+from sgdcheck import Added, Claim, Figure, Role, Stated, grid
 from sgdcheck.papers.history import attainability_measures as measures
 from sgdcheck.papers.history import lower_bound_measures, polynomial_gain
 from sgdcheck.papers.history import weight_notation as said
@@ -24,13 +23,18 @@ from sgdcheck.papers.history.weight_notation import (
     gamma,
     rho,
 )
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.provers.asymptotics import by_rates_alone
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.rewriting import after_rewriting, by_multiplying_out, by_recurrence
-from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import BigO, Equal, TendsTo
+from sgdtheory import (
+    BigO,
+    Equal,
+    ForAll,
+    TendsTo,
+    after_rewriting,
+    by_matrix_algebra,
+    by_minkowski,
+    by_multiplying_out,
+    by_rates_alone,
+    by_recurrence,
+)
 
 THEOREM = ATTAINABILITY
 PLACE = "Cumulative weights approach one"

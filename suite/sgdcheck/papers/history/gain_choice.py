@@ -2,21 +2,27 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.history.examples_notation import CUMULATIVE, LARGE_GAIN, SINGLE_STEP, c
 from sgdcheck.papers.history.limit_law import sandwich
 from sgdcheck.papers.history.notation import H, Q, S
 from sgdcheck.papers.history.theorems import EXAMPLES
-from sgdtheory.hypotheses import PositiveDefinite, PositiveSemidefinite
-from sgdtheory.linear.notation import ZERO_MATRIX
-from sgdtheory.proofs import Goal, Prover
-from sgdtheory.provers.auxiliary import after_showing
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import Above, AtMost, Below, Equal
-from sgdtheory.symbols import reals
+from sgdtheory import (
+    ZERO_MATRIX,
+    Above,
+    AtMost,
+    Below,
+    Equal,
+    Goal,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    Prover,
+    after_showing,
+    by_inequalities,
+    by_matrix_algebra,
+    by_solver,
+    reals,
+)
 
 THEOREM = EXAMPLES
 PLACE = "Evaluation of the covariance integrals"

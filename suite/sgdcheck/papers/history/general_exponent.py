@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.history import almost_sure, one_step
 from sgdcheck.papers.history import linearisation_measures as measures
 from sgdcheck.papers.history.averaging_notation import (
@@ -23,14 +22,24 @@ from sgdcheck.papers.history.averaging_notation import (
 )
 from sgdcheck.papers.history.notation import B, D, L, S, alpha, beta, mu, t
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdtheory.notation import Inner, Mean, Norm, named
-from sgdtheory.provers.comparison import by_comparison
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.mean_squares import on_mean_squares
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.summation import by_summation
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import Above, AtLeast, AtMost, Below, BigO, Equal
+from sgdtheory import (
+    Above,
+    AtLeast,
+    AtMost,
+    Below,
+    BigO,
+    Equal,
+    Inner,
+    Mean,
+    Norm,
+    by_comparison,
+    by_gram,
+    by_matrix_algebra,
+    by_solver,
+    by_summation,
+    named,
+    on_mean_squares,
+)
 
 THEOREM = AVERAGING
 PLACE = "Mean-square control for a general exponent"

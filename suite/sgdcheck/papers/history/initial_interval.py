@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
-from sgdcheck.grids import point
+from sgdcheck import Claim, Stated, point
 from sgdcheck.papers.history import one_step
 from sgdcheck.papers.history.convergence_notation import (
     AS_SEQUENCE,
@@ -15,10 +14,7 @@ from sgdcheck.papers.history.convergence_notation import (
 )
 from sgdcheck.papers.history.notation import B, D, L, sigma, t
 from sgdcheck.papers.history.theorems import CONVERGENCE
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.initial_interval import initial_bound
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.statements import AtMost
+from sgdtheory import AtMost, ForAll, by_induction, initial_bound
 
 THEOREM = CONVERGENCE
 

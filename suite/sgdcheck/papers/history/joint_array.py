@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.history import joint_array_measures as measures
 from sgdcheck.papers.history import linearisation
 from sgdcheck.papers.history.averaging_notation import (
@@ -30,19 +29,28 @@ from sgdcheck.papers.history.averaging_notation import (
 )
 from sgdcheck.papers.history.notation import C_0, Q, S, T, s, t
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdtheory.hypotheses import ForAll, Holds
-from sgdtheory.linear.notation import (
+from sgdtheory import (
     IDENTITY,
+    AtMost,
+    Equal,
+    ForAll,
+    Holds,
     MatrixMean,
+    Mean,
+    Norm,
+    TendsInLaw,
+    TendsTo,
+    by_continuity,
+    by_matrix_algebra,
+    by_slutsky,
+    by_solver,
+    by_theorem,
+    matrices,
     matrix_sequences,
+    reals,
     vector_sequences,
+    vectors,
 )
-from sgdtheory.notation import Mean, Norm
-from sgdtheory.provers.limit_laws import by_continuity, by_slutsky, by_theorem
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import AtMost, Equal, TendsInLaw, TendsTo
-from sgdtheory.symbols import matrices, reals, vectors
 
 THEOREM = AVERAGING
 PLACE = "Joint triangular-array central limit theorem"

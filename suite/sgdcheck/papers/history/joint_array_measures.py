@@ -9,11 +9,11 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.grids import point
+from sgdcheck import point
 from sgdcheck.papers.history import averaging_notation as said
 from sgdcheck.papers.history.linearisation_measures import rounded, sum_in
 from sgdcheck.papers.history.notation import t as time
-from sgdnumerics.estimates import Estimate, StatisticalTest
+from sgdnumerics import Estimate, StatisticalTest
 from sgdnumerics.models import HistoricalModel, History, StepSize, exact_matrix
 
 NOISE = {"S": [[2, 0], [0, 1]], "Q": [[1, 2], [2, 4]], "C_0": [[1, 2], [0, 0]]}

@@ -4,7 +4,7 @@ from functools import partial
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
+from sgdcheck import Claim, Stated
 from sgdcheck.papers.history.examples_notation import (
     AWKWARD_GAINS,
     CUMULATIVE,
@@ -13,9 +13,8 @@ from sgdcheck.papers.history.examples_notation import (
 )
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdcheck.papers.history.weight_measures import kernel_moment
+from sgdtheory import Equal, by_integration
 from sgdtheory.histories import limit_weight
-from sgdtheory.provers.integration import by_integration
-from sgdtheory.statements import Equal
 
 THEOREM = EXAMPLES
 PLACE = "Evaluation of the covariance integrals"

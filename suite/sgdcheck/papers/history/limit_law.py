@@ -5,8 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Inferred, Role, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Cited, Claim, Figure, Inferred, Role, Stated, grid, point
 from sgdcheck.papers.history import classification, joint_array, linearisation
 from sgdcheck.papers.history import limit_law_measures as measures
 from sgdcheck.papers.history.averaging_notation import (
@@ -31,11 +30,7 @@ from sgdcheck.papers.history.averaging_notation import (
 )
 from sgdcheck.papers.history.notation import C_0, H, S, T, alpha, beta
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdcheck.plots import Figure
-from sgdtheory.conditions import conjuncts
-from sgdtheory.linear.notation import IDENTITY
-from sgdtheory.provers.limit_laws import by_slutsky, by_theorem
-from sgdtheory.statements import TendsInLaw
+from sgdtheory import IDENTITY, TendsInLaw, by_slutsky, by_theorem, conjuncts
 
 THEOREM = AVERAGING
 PLACE = joint_array.PLACE

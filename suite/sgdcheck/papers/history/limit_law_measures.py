@@ -10,16 +10,14 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.grids import point
+from sgdcheck import Panel, Series, point
 from sgdcheck.papers.history.joint_array_measures import NOISE, linear_tests
 from sgdcheck.papers.history.linearisation_measures import (
     FAR_APART,
     bent_gradient,
     settled_mean,
 )
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import HistoricalModel, History, StepSize
+from sgdnumerics import Estimate, HistoricalModel, History, StepSize
 
 _SHEAR = [[1, "1/2"], [0, "-1/2"]]
 _MIXED = point(**NOISE, H=[[2, 1], [1, 3]], mixing=_SHEAR, K=_SHEAR)

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.history import general_exponent
 from sgdcheck.papers.history import linearisation_measures as measures
 from sgdcheck.papers.history.averaging_notation import (
@@ -35,14 +34,21 @@ from sgdcheck.papers.history.classification import MINKOWSKI
 from sgdcheck.papers.history.general_exponent import CONDITIONS
 from sgdcheck.papers.history.notation import HALF, D, H, T, alpha, beta, t
 from sgdcheck.papers.history.theorems import AVERAGING
-from sgdtheory.linear.notation import ZERO_VECTOR, MatrixSum
-from sgdtheory.notation import Mean, Norm
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.limit_laws import by_slutsky
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import AtMost, BigO, Equal, TendsTo
+from sgdtheory import (
+    ZERO_VECTOR,
+    AtMost,
+    BigO,
+    Equal,
+    MatrixSum,
+    Mean,
+    Norm,
+    TendsTo,
+    by_inequalities,
+    by_matrix_algebra,
+    by_minkowski,
+    by_rates,
+    by_slutsky,
+)
 
 THEOREM = AVERAGING
 PLACE = "PR linearization"

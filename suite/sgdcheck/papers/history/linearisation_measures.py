@@ -13,10 +13,9 @@ import sgdnumerics
 from sgdcheck.papers.history import averaging_notation as said
 from sgdcheck.papers.history.notation import T as horizon
 from sgdcheck.papers.history.notation import t as time
+from sgdnumerics import HistoricalModel, History, StepSize
 from sgdnumerics.estimates import Estimate, Value
-from sgdnumerics.models import HistoricalModel, History, StepSize
-from sgdtheory.linear.notation import MatrixSum
-from sgdtheory.notation import Norm
+from sgdtheory import MatrixSum, Norm
 
 QUADRATIC = {"H": [[2, 1], [1, 2]], "S": [[2, -1], [-1, 1]]}
 LONGEST = 2**17

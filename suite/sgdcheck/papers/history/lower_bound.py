@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Inferred, Role, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Inferred, Role, Stated, grid, point
 from sgdcheck.papers.history import attainability_measures
 from sgdcheck.papers.history import lower_bound_measures as measures
 from sgdcheck.papers.history.averaging_notation import Gamma, b, epsilon, weight
@@ -17,15 +16,27 @@ from sgdcheck.papers.history.weight_notation import (
     matrix_flatness,
     sum_by_rows,
 )
-from sgdtheory import histories
-from sgdtheory.hypotheses import ForAll, Holds, PositiveDefinite, PositiveSemidefinite
-from sgdtheory.linear.notation import IDENTITY, ZERO_MATRIX, MatrixSum
-from sgdtheory.provers.limit_laws import by_closedness, by_continuity
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.rewriting import after_rewriting, by_multiplying_out, by_recurrence
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import AtLeast, Equal, TendsTo
-from sgdtheory.symbols import reals
+from sgdtheory import (
+    IDENTITY,
+    ZERO_MATRIX,
+    AtLeast,
+    Equal,
+    ForAll,
+    Holds,
+    MatrixSum,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    TendsTo,
+    after_rewriting,
+    by_closedness,
+    by_continuity,
+    by_matrix_algebra,
+    by_multiplying_out,
+    by_recurrence,
+    by_solver,
+    histories,
+    reals,
+)
 
 THEOREM = LOWER_BOUND
 PLACE = "Proof of the lower bound"

@@ -9,10 +9,8 @@ from sgdcheck.papers.history import attainability_measures as polynomial
 from sgdcheck.papers.history import weight_notation as said
 from sgdcheck.papers.history.averaging_notation import Gamma
 from sgdcheck.papers.history.linearisation_measures import rounded, sum_in
-from sgdnumerics import extrapolation
-from sgdnumerics.estimates import Estimate
+from sgdnumerics import Estimate, History, extrapolation
 from sgdnumerics.history_weights import total_weights
-from sgdnumerics.models import History
 
 
 def _normalised_table(T: int, size: int, seed: int) -> np.ndarray:

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 import sgdnumerics
-from sgdnumerics.estimates import Estimate
+from sgdnumerics import Estimate, HistoricalModel, History, StepSize
 from sgdnumerics.extrapolation import extrapolate, growth_exponent, horizons_up_to, power_ladder
-from sgdnumerics.models import HistoricalModel, History, StepSize
 
 _HORIZONS = horizons_up_to(2**20, first=2**6)
 _CLEAR_OF_ROUNDING = 8

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from sgdtheory.symbols import integers, matrices, reals
+from sgdtheory import integers, matrices, reals
 
 HALF = sp.Rational(1, 2)
 

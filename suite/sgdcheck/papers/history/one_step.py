@@ -2,27 +2,32 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.history import one_step_measures as measures
 from sgdcheck.papers.history.averaging_notation import epsilon
 from sgdcheck.papers.history.averaging_notation import weight as W
 from sgdcheck.papers.history.notation import B, D, L, Q, mu, s, sigma, t
 from sgdcheck.papers.history.theorems import CONVERGENCE
 from sgdcheck.papers.history.weight_notation import WHITE
-from sgdtheory.hypotheses import Setting
-from sgdtheory.initial_interval import growth_factor
-from sgdtheory.linear.notation import (
+from sgdtheory import (
     ZERO_VECTOR,
+    AtLeast,
+    AtMost,
+    Equal,
     Fixed,
+    Inner,
     MatrixMean,
     MatrixSum,
+    Mean,
+    Norm,
+    Setting,
+    by_gram,
+    by_matrix_algebra,
+    growth_factor,
+    named,
+    reals,
+    vectors,
 )
-from sgdtheory.notation import Inner, Mean, Norm, named
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtLeast, AtMost, Equal
-from sgdtheory.symbols import reals, vectors
 
 THEOREM = CONVERGENCE
 

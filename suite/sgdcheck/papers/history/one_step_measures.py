@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 import sgdnumerics
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import HistoricalModel, History, StepSize
+from sgdnumerics import Estimate, HistoricalModel, History, StepSize
 from sgdnumerics.updates import descend
 
 _FORGETTING = np.array([[1, Fraction(1, 2)], [0, 2]])

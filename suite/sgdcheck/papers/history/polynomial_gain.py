@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Guessed, Role, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Guessed, Role, Stated, grid, point
 from sgdcheck.papers.history import attainability_measures as measures
 from sgdcheck.papers.history.averaging_notation import b, epsilon, mean_square
 from sgdcheck.papers.history.notation import HALF, Q, s, t
@@ -22,15 +21,25 @@ from sgdcheck.papers.history.weight_notation import (
     rho,
     variance,
 )
-from sgdtheory.notation import define
-from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.rewriting import after_rewriting, by_recurrence
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import AtLeast, AtMost, BigO, Equal, LittleO, TendsTo, Theta
-from sgdtheory.symbols import reals
+from sgdtheory import (
+    AtLeast,
+    AtMost,
+    BigO,
+    Equal,
+    LittleO,
+    TendsTo,
+    Theta,
+    after_rewriting,
+    by_induction,
+    by_inequalities,
+    by_matrix_algebra,
+    by_rates,
+    by_rates_alone,
+    by_recurrence,
+    by_solver,
+    define,
+    reals,
+)
 
 THEOREM = ATTAINABILITY
 WEIGHTS, PLACE = "Proof of attainability", "Single-step error"

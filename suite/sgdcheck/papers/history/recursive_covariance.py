@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Inferred, Role
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Inferred, Role, grid, point
 from sgdcheck.papers.history import limit_law, recursive_kernel, recursive_weights, single_step
 from sgdcheck.papers.history import moment_measures as measures
 from sgdcheck.papers.history.averaging_notation import STEP_EXPONENT, scaled_average
@@ -18,11 +17,7 @@ from sgdcheck.papers.history.examples_notation import (
 from sgdcheck.papers.history.notation import C_0, D, Q, S, T, alpha
 from sgdcheck.papers.history.scalar_weights import limit_law_at
 from sgdcheck.papers.history.theorems import EXAMPLES
-from sgdtheory.hypotheses import Setting
-from sgdtheory.linear.notation import ZERO_MATRIX
-from sgdtheory.proofs import unproved
-from sgdtheory.statements import TendsInLaw, TendsTo, Theta
-from sgdtheory.symbols import reals, sequences
+from sgdtheory import ZERO_MATRIX, Setting, TendsInLaw, TendsTo, Theta, reals, sequences, unproved
 
 THEOREM = EXAMPLES
 PLACE = "Evaluation of the covariance integrals"

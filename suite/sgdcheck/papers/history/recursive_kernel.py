@@ -4,8 +4,7 @@ from functools import partial
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Inferred, Role, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Inferred, Role, Stated, grid, point
 from sgdcheck.papers.history import moment_measures
 from sgdcheck.papers.history import weight_measures as measures
 from sgdcheck.papers.history.examples_notation import (
@@ -28,16 +27,22 @@ from sgdcheck.papers.history.examples_notation import (
 )
 from sgdcheck.papers.history.notation import T, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
+from sgdtheory import (
+    AtMost,
+    BigO,
+    Equal,
+    Goal,
+    Largest,
+    TendsTo,
+    after_rewriting,
+    after_showing,
+    by_induction,
+    by_integral_test,
+    by_integration,
+    by_rates,
+    by_rates_alone,
+)
 from sgdtheory.histories import limit_weight, retained, total_weight, variance, weight
-from sgdtheory.notation import Largest
-from sgdtheory.proofs import Goal
-from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
-from sgdtheory.provers.auxiliary import after_showing
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.integral_test import by_integral_test
-from sgdtheory.provers.integration import by_integration
-from sgdtheory.provers.rewriting import after_rewriting
-from sgdtheory.statements import AtMost, BigO, Equal, TendsTo
 
 THEOREM = EXAMPLES
 PLACE = "Cumulative kernel and boundary control"

@@ -2,18 +2,25 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Guessed, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Claim, Guessed, Stated, grid, point
 from sgdcheck.papers.history import weight_measures as measures
 from sgdcheck.papers.history.examples_notation import EARLY_RATE, LARGE_GAIN, c
 from sgdcheck.papers.history.notation import T, s, t
 from sgdcheck.papers.history.theorems import EXAMPLES
+from sgdtheory import (
+    BigO,
+    Equal,
+    Largest,
+    Recursion,
+    TendsTo,
+    by_induction,
+    by_rates,
+    by_rates_alone,
+    integers,
+    reals,
+    sequences,
+)
 from sgdtheory.histories import retained, weight
-from sgdtheory.notation import Largest, Recursion
-from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.statements import BigO, Equal, TendsTo
-from sgdtheory.symbols import integers, reals, sequences
 
 THEOREM = EXAMPLES
 PLACE = "Recursive representation and product estimates"

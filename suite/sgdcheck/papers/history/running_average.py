@@ -2,20 +2,23 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Inferred, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Inferred, Stated, grid, point
 from sgdcheck.papers.history import limit_law, moment_measures, weight_measures
 from sgdcheck.papers.history.averaging_notation import b, scaled_average
 from sgdcheck.papers.history.notation import C_0, Q, S, T, t
 from sgdcheck.papers.history.scalar_weights import ScalarHistory, limit_law_at
 from sgdcheck.papers.history.theorems import EXAMPLES
 from sgdcheck.papers.history.weight_notation import WHITE, ScalarWeights
-from sgdtheory.linear.notation import MatrixMean
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.statements import Equal, TendsInLaw, TendsTo
-from sgdtheory.symbols import integers
+from sgdtheory import (
+    Equal,
+    MatrixMean,
+    TendsInLaw,
+    TendsTo,
+    by_induction,
+    by_matrix_algebra,
+    by_rates,
+    integers,
+)
 
 THEOREM = EXAMPLES
 PLACE = "Running average"

@@ -4,21 +4,27 @@ from functools import cached_property
 
 import sympy as sp
 
-from sgdcheck.claims import Instance
+from sgdcheck import Instance
 from sgdcheck.papers.history import averaging_notation as said
 from sgdcheck.papers.history import limit_law
 from sgdcheck.papers.history.notation import Q, T, beta, s, t
 from sgdcheck.papers.history.weight_notation import WHITE, ScalarWeights
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.linear.notation import IDENTITY, ZERO_VECTOR, Fixed, MatrixMean
-from sgdtheory.notation import Norm
-from sgdtheory.proofs import Goal, Prover
-from sgdtheory.provers.auxiliary import after_showing
-from sgdtheory.provers.limit_laws import by_theorem
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.maxima import by_scalar_matrices
-from sgdtheory.statements import Equal
-from sgdtheory.symbols import vectors
+from sgdtheory import (
+    IDENTITY,
+    ZERO_VECTOR,
+    Equal,
+    Fixed,
+    ForAll,
+    Goal,
+    MatrixMean,
+    Norm,
+    Prover,
+    after_showing,
+    by_matrix_algebra,
+    by_scalar_matrices,
+    by_theorem,
+    vectors,
+)
 
 (b_0,) = vectors("b_0")
 _CENTRED = ForAll(s, s >= 1, sp.Eq(MatrixMean(said.epsilon(s)), ZERO_VECTOR))

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Inferred, Role, Stated
-from sgdcheck.grids import grid
+from sgdcheck import Added, Claim, Inferred, Role, Stated, grid
 from sgdcheck.papers.history import moment_measures, weight_measures
 from sgdcheck.papers.history.averaging_notation import b, mean_square
 from sgdcheck.papers.history.examples_notation import (
@@ -20,16 +19,22 @@ from sgdcheck.papers.history.examples_notation import (
 from sgdcheck.papers.history.notation import Q, s, t
 from sgdcheck.papers.history.scalar_weights import b_0
 from sgdcheck.papers.history.theorems import EXAMPLES
+from sgdtheory import (
+    BigO,
+    Equal,
+    Largest,
+    MatrixMean,
+    TendsTo,
+    after_rewriting,
+    after_showing,
+    by_continuity,
+    by_induction,
+    by_matrix_algebra,
+    by_rates,
+    by_rates_alone,
+    named,
+)
 from sgdtheory.histories import retained, variance, weight
-from sgdtheory.linear.notation import MatrixMean
-from sgdtheory.notation import Largest, named
-from sgdtheory.provers.asymptotics import by_rates, by_rates_alone
-from sgdtheory.provers.auxiliary import after_showing
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.limit_laws import by_continuity
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.rewriting import after_rewriting
-from sgdtheory.statements import BigO, Equal, TendsTo
 
 THEOREM = EXAMPLES
 PLACE = "Single-step covariance"

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 
-from sgdnumerics import history_weights
-from sgdnumerics.estimates import Estimate
+from sgdnumerics import Estimate, History, history_weights
 from sgdnumerics.extrapolation import extrapolate, growth_exponent, horizons_up_to, power_ladder
-from sgdnumerics.models import History
 
 HORIZONS = horizons_up_to(2**14, first=2**5)
 _FINEST_PANEL = 16

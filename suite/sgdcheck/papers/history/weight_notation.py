@@ -13,10 +13,20 @@ from sgdcheck.papers.history.averaging_notation import (
     weight,
 )
 from sgdcheck.papers.history.notation import HALF, Q, T, s, t
-from sgdtheory.hypotheses import ForAll, PositiveSemidefinite
-from sgdtheory.linear.notation import IDENTITY, ZERO_MATRIX, MatrixMean, MatrixSum
-from sgdtheory.notation import Largest, Recursion, define
-from sgdtheory.symbols import integers, reals, sequences
+from sgdtheory import (
+    IDENTITY,
+    ZERO_MATRIX,
+    ForAll,
+    Largest,
+    MatrixMean,
+    MatrixSum,
+    PositiveSemidefinite,
+    Recursion,
+    define,
+    integers,
+    reals,
+    sequences,
+)
 
 a, rho, _x, _y = reals("a rho x y")
 j, n = integers("j n")

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Role, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Cited, Claim, Role, Stated, grid, point
 from sgdcheck.papers.score import (
     limit_measures,
     localisation,
@@ -28,16 +27,25 @@ from sgdcheck.papers.score.linearisation import (
 from sgdcheck.papers.score.localisation import SLOW_MODEL, SLOW_RUN, local_remainder
 from sgdcheck.papers.score.nonlinear_measures import simulated_exponent
 from sgdcheck.papers.score.notation import HALF, H, S, T, alpha, c, gamma, s, t
-from sgdtheory.hypotheses import PositiveDefinite, Setting
-from sgdtheory.linear.notation import MatrixSum
-from sgdtheory.notation import Mean, Norm, named
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.spectral import by_spectral_theorem
-from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.statements import AtMost, BigO, Equal, LittleO, TendsTo
-from sgdtheory.symbols import sequences
+from sgdtheory import (
+    AtMost,
+    BigO,
+    Equal,
+    LittleO,
+    MatrixSum,
+    Mean,
+    Norm,
+    PositiveDefinite,
+    Setting,
+    TendsTo,
+    by_inequalities,
+    by_matrix_algebra,
+    by_minkowski,
+    by_rates,
+    by_spectral_theorem,
+    named,
+    sequences,
+)
 
 THEOREM = theorems.AVERAGE
 PLACE = "Polyak–Ruppert averaging"

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid
+from sgdcheck import Cited, Claim, Figure, Stated, grid
 from sgdcheck.papers.score import (
     average,
     covariances,
@@ -26,13 +25,7 @@ from sgdcheck.papers.score.linearisation import (
     STABLE,
 )
 from sgdcheck.papers.score.notation import L, T, alpha, rho, sigma, t
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.notation import Norm, define
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtMost, BigO, TendsInLaw
-from sgdtheory.symbols import sequences
+from sgdtheory import AtMost, BigO, ForAll, Norm, TendsInLaw, by_gram, by_rates, define, sequences
 
 THEOREM = theorems.AVERAGE
 

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Cited, Claim, Figure, Stated, grid, point
 from sgdcheck.papers.score import (
     covariance_measures,
     covariances,
@@ -43,18 +42,28 @@ from sgdcheck.papers.score.linearisation import (
 )
 from sgdcheck.papers.score.notation import HALF, H, S, T, c, gamma, s, t
 from sgdcheck.papers.score.weight_measures import exponent_of
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import PositiveDefinite, Symmetric
-from sgdtheory.linear.notation import MatrixSum, matrix_power
-from sgdtheory.linear.words import eigenvalue
-from sgdtheory.notation import Largest, Norm, define
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.norm_bounds import by_norm_bounds
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.spectral import by_spectral_theorem
-from sgdtheory.provers.termwise import by_evaluating, by_termwise_bound
-from sgdtheory.statements import AtMost, BigO, Equal, LittleO, TendsTo
-from sgdtheory.symbols import reals
+from sgdtheory import (
+    AtMost,
+    BigO,
+    Equal,
+    Largest,
+    LittleO,
+    MatrixSum,
+    Norm,
+    PositiveDefinite,
+    Symmetric,
+    TendsTo,
+    by_evaluating,
+    by_matrix_algebra,
+    by_norm_bounds,
+    by_solver,
+    by_spectral_theorem,
+    by_termwise_bound,
+    define,
+    eigenvalue,
+    matrix_power,
+    reals,
+)
 
 THEOREM = theorems.AVERAGE
 

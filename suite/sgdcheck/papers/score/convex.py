@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Inferred, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Figure, Inferred, Stated, grid, point
 from sgdcheck.papers.score import noise, theorems
 from sgdcheck.papers.score.descent import (
     NOISE,
@@ -31,14 +30,20 @@ from sgdcheck.papers.score.descent_measures import (
     whole_run,
 )
 from sgdcheck.papers.score.notation import HALF, L, T, alpha, c, gamma, rho, sigma, t
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.notation import Inner, Norm, named
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtLeast, AtMost, BigO
+from sgdtheory import (
+    AtLeast,
+    AtMost,
+    BigO,
+    ForAll,
+    Inner,
+    Norm,
+    Setting,
+    by_gram,
+    by_induction,
+    by_rates,
+    by_solver,
+    named,
+)
 
 THEOREM = theorems.CONVEX
 PLACE = "Convex convergence"

@@ -3,8 +3,7 @@
 import numpy as np
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.score import score_measures as measures
 from sgdcheck.papers.score.scores import (
     DRAWS,
@@ -30,17 +29,26 @@ from sgdcheck.papers.score.scores import (
     z,
 )
 from sgdcheck.papers.score.theorems import CORRECTION
-from sgdtheory.conditions import relation
-from sgdtheory.gaussian.scores import PartialMean, RealPart
-from sgdtheory.hypotheses import Setting
-from sgdtheory.linear.notation import ZERO_MATRIX, ZERO_VECTOR, MatrixIntegral, MatrixMean
-from sgdtheory.notation import Mean, Norm
-from sgdtheory.provers.domination import by_domination
-from sgdtheory.provers.envelopes import by_mean_value
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.substitution import by_substitution
-from sgdtheory.statements import AtMost, Equal
-from sgdtheory.symbols import matrices, reals, vectors
+from sgdtheory import (
+    ZERO_MATRIX,
+    ZERO_VECTOR,
+    AtMost,
+    Equal,
+    MatrixIntegral,
+    MatrixMean,
+    Mean,
+    Norm,
+    Setting,
+    by_domination,
+    by_matrix_algebra,
+    by_mean_value,
+    by_substitution,
+    matrices,
+    reals,
+    relation,
+    vectors,
+)
+from sgdtheory.gaussian import PartialMean, RealPart
 
 THEOREM = CORRECTION
 PLACE = "Exact correction"

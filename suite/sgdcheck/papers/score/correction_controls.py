@@ -3,16 +3,11 @@
 import numpy as np
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Role
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Role, grid, point
 from sgdcheck.papers.score import score_measures as measures
 from sgdcheck.papers.score.theorems import CORRECTION
+from sgdtheory import Equal, by_gaussian_moments, define, integers, reals, unproved
 from sgdtheory.gaussian import gaussian_mean
-from sgdtheory.notation import define
-from sgdtheory.proofs import unproved
-from sgdtheory.provers.gaussian import by_gaussian_moments
-from sgdtheory.statements import Equal
-from sgdtheory.symbols import integers, reals
 
 THEOREM = CORRECTION
 PLACE = Added("Exact correction")

@@ -8,11 +8,8 @@ from typing import Any
 import numpy as np
 
 import sgdnumerics
-from sgdcheck.claims import Measure
-from sgdcheck.grids import GridPoint
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import HistoricalModel, History, StepSize
+from sgdcheck import GridPoint, Measure, Panel, Series
+from sgdnumerics import Estimate, HistoricalModel, History, StepSize
 from sgdnumerics.updates import remember
 
 _PANELS = np.concatenate([[0], 2.0 ** np.arange(-6, 13)])

@@ -2,26 +2,27 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Claim, Stated, grid, point
 from sgdcheck.papers.score import covariance_measures as measures
 from sgdcheck.papers.score import theorems
 from sgdcheck.papers.score.linearisation import MATRICES, K, u, v
 from sgdcheck.papers.score.notation import H, S, c
-from sgdtheory.hypotheses import PositiveDefinite, PositiveSemidefinite
-from sgdtheory.linear.notation import (
+from sgdtheory import (
     IDENTITY,
     ZERO_MATRIX,
+    AtLeast,
+    Equal,
     Lyapunov,
     MatrixIntegral,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    by_integration,
+    by_matrix_algebra,
+    by_spectral_theorem,
+    matrices,
     matrix_exp,
     matrix_power,
 )
-from sgdtheory.provers.integration import by_integration
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.spectral import by_spectral_theorem
-from sgdtheory.statements import AtLeast, Equal
-from sgdtheory.symbols import matrices
 
 THEOREM = theorems.COVARIANCES
 PLACE = Stated("Last-iterate fluctuations")

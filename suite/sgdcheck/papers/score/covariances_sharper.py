@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Claim, Role
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Figure, Role, grid, point
 from sgdcheck.papers.score import covariance_measures as measures
 from sgdcheck.papers.score import covariances, theorems
 from sgdcheck.papers.score.covariances import (
@@ -15,15 +14,22 @@ from sgdcheck.papers.score.covariances import (
 )
 from sgdcheck.papers.score.linearisation import MATRICES, h
 from sgdcheck.papers.score.notation import HALF, H, S, c, t
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import PositiveSemidefinite
-from sgdtheory.linear.notation import IDENTITY
-from sgdtheory.notation import Inner, Recursion, named
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.statements import AtLeast, AtMost, Equal, TendsTo
-from sgdtheory.symbols import reals, vectors
+from sgdtheory import (
+    IDENTITY,
+    AtLeast,
+    AtMost,
+    Equal,
+    Inner,
+    PositiveSemidefinite,
+    Recursion,
+    TendsTo,
+    by_matrix_algebra,
+    by_rates,
+    by_solver,
+    named,
+    reals,
+    vectors,
+)
 
 THEOREM = theorems.COVARIANCES
 PLACE = Added("The limit covariances at α = 1")

@@ -4,20 +4,14 @@ from fractions import Fraction
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Claim, Stated, grid, point
 from sgdcheck.papers.score import strongly_convex, theorems
 from sgdcheck.papers.score.critical_step_measures import product_over_power, solution_over_bound
 from sgdcheck.papers.score.descent import N, u
 from sgdcheck.papers.score.descent_measures import mean_square_exponent
 from sgdcheck.papers.score.notation import alpha, c, mu, s, t
 from sgdcheck.papers.score.strongly_convex import CONSTANTS, MODEL, PLACE, REGRESSION, SQUARES, h
-from sgdtheory.hypotheses import ForAll
-from sgdtheory.notation import Largest, define
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.comparison import by_comparison
-from sgdtheory.statements import BigO
-from sgdtheory.symbols import integers, reals
+from sgdtheory import BigO, ForAll, Largest, by_comparison, by_rates, define, integers, reals
 
 THEOREM = theorems.STRONGLY_CONVEX
 

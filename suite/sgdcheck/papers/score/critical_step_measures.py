@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 import sgdnumerics
-from sgdcheck.grids import GridPoint
-from sgdnumerics.estimates import Estimate
+from sgdcheck import GridPoint
+from sgdnumerics import Estimate
 
 _HORIZONS = [2**power for power in range(5, 18)]
 

@@ -4,13 +4,23 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim
+from sgdcheck import Cited, Claim
 from sgdcheck.papers.score.notation import HALF, L, T, alpha, c, gamma, rho, sigma, t
-from sgdtheory.conditions import map_sides
-from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.linear.notation import Fixed, MatrixMean, has_matrices
-from sgdtheory.notation import Mean, Norm, named
-from sgdtheory.symbols import integers, reals, sequences, vectors
+from sgdtheory import (
+    Fixed,
+    ForAll,
+    MatrixMean,
+    Mean,
+    Norm,
+    Setting,
+    has_matrices,
+    integers,
+    map_sides,
+    named,
+    reals,
+    sequences,
+    vectors,
+)
 
 e, g, G = vectors("e g G")
 """θ_t − θ*, ∇F(θ_t) and the corrected score. Means of one step are conditional on θ_t."""

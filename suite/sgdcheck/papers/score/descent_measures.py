@@ -11,7 +11,7 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.grids import GridPoint
+from sgdcheck import GridPoint, Panel, Series
 from sgdcheck.papers.score import descent
 from sgdcheck.papers.score.notation import T, t
 from sgdcheck.papers.score.objectives import (
@@ -22,11 +22,8 @@ from sgdcheck.papers.score.objectives import (
     runs,
     step_at,
 )
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import Component, RegressionModel
-from sgdtheory.balls import enclose
-from sgdtheory.notation import unfold
+from sgdnumerics import Component, Estimate, RegressionModel
+from sgdtheory import enclose, unfold
 
 Terms: TypeAlias = dict[sp.Basic, Estimate]
 

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Claim, Stated, grid, point
 from sgdcheck.papers.score import covariances, limit_measures, nonlinear_measures, theorems
 from sgdcheck.papers.score import weight_measures as measures
 from sgdcheck.papers.score.descent import N
@@ -27,12 +26,22 @@ from sgdcheck.papers.score.linearisation import (
 )
 from sgdcheck.papers.score.notation import H, S, alpha, c, s, t
 from sgdcheck.papers.score.weight_measures import exponent_of, window_limit
-from sgdtheory.hypotheses import ForAll, Holds, Symmetric
-from sgdtheory.linear.notation import Lyapunov, MatrixSum, matrix_exp
-from sgdtheory.notation import Largest, Norm, define
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.statements import BigO, Equal, TendsTo
+from sgdtheory import (
+    BigO,
+    Equal,
+    ForAll,
+    Holds,
+    Largest,
+    Lyapunov,
+    MatrixSum,
+    Norm,
+    Symmetric,
+    TendsTo,
+    by_matrix_algebra,
+    by_rates,
+    define,
+    matrix_exp,
+)
 
 THEOREM = theorems.LAST_ITERATE
 PLACE = "Last-iterate fluctuations"

@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
-from sgdcheck.grids import grid
+from sgdcheck import Claim, Stated, grid
 from sgdcheck.papers.score import covariances, limit_measures, preparation, theorems
 from sgdcheck.papers.score import weight_measures as measures
 from sgdcheck.papers.score.descent import N
@@ -25,11 +24,19 @@ from sgdcheck.papers.score.linearisation import (
 )
 from sgdcheck.papers.score.notation import HALF, H, S, c, s, t
 from sgdcheck.papers.score.weight_measures import exponent_of
-from sgdtheory.hypotheses import Symmetric
-from sgdtheory.linear.notation import IDENTITY, Lyapunov, MatrixSum, matrix_power
-from sgdtheory.notation import Largest, Norm, define
-from sgdtheory.provers.norm_bounds import by_norm_bounds
-from sgdtheory.statements import BigO, TendsTo
+from sgdtheory import (
+    IDENTITY,
+    BigO,
+    Largest,
+    Lyapunov,
+    MatrixSum,
+    Norm,
+    Symmetric,
+    TendsTo,
+    by_norm_bounds,
+    define,
+    matrix_power,
+)
 
 THEOREM = theorems.LAST_ITERATE
 

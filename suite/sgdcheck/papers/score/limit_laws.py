@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Stated
+from sgdcheck import Claim, Figure, Stated
 from sgdcheck.papers.score import covariances, limit_measures, localisation, preparation, theorems
 from sgdcheck.papers.score import last_iterate as steps
 from sgdcheck.papers.score import last_iterate_critical as critical
@@ -15,9 +15,7 @@ from sgdcheck.papers.score.linearisation import (
     e,
 )
 from sgdcheck.papers.score.notation import H, S, alpha, c, t
-from sgdcheck.plots import Figure
-from sgdtheory.linear.notation import IDENTITY, Lyapunov
-from sgdtheory.statements import TendsInLaw
+from sgdtheory import IDENTITY, Lyapunov, TendsInLaw
 
 THEOREM = theorems.LAST_ITERATE
 

@@ -6,12 +6,11 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.grids import GridPoint
+from sgdcheck import GridPoint, Panel, Series
 from sgdcheck.papers.score import linearisation
 from sgdcheck.papers.score.descent_measures import mean_squares
 from sgdcheck.papers.score.objectives import computed, step_at
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
+from sgdnumerics import Estimate
 from sgdnumerics.models import Component, HistoricalModel, Model, RegressionModel
 
 

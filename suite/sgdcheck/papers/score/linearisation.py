@@ -5,24 +5,26 @@ from typing import TypeAlias
 
 import sympy as sp
 
-from sgdcheck.claims import Cited
-from sgdcheck.grids import point
+from sgdcheck import Cited, point
 from sgdcheck.papers.score.descent import N
 from sgdcheck.papers.score.notation import HALF, H, alpha, c, gamma, t
-from sgdtheory.hypotheses import ForAll, PositiveDefinite, Setting
-from sgdtheory.linear.notation import (
+from sgdtheory import (
     IDENTITY,
+    ForAll,
     MatrixIntegral,
     MatrixProduct,
     MatrixSum,
+    PositiveDefinite,
+    Setting,
+    by_integration,
+    by_rates_alone,
+    by_spectral_theorem,
+    define,
+    integers,
     matrix_power,
+    reals,
     vector_sequences,
 )
-from sgdtheory.notation import define
-from sgdtheory.provers.asymptotics import by_rates_alone
-from sgdtheory.provers.integration import by_integration
-from sgdtheory.provers.spectral import by_spectral_theorem
-from sgdtheory.symbols import integers, reals
 
 Schedule: TypeAlias = Callable[[sp.Expr], sp.Expr]
 

@@ -4,23 +4,30 @@ from dataclasses import replace
 
 import sympy as sp
 
-from sgdcheck.claims import Added, Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Cited, Claim, Stated, grid, point
 from sgdcheck.papers.score import limit_measures, nonlinear_measures, strongly_convex, theorems
 from sgdcheck.papers.score.descent import N, e, g, in_expectation, next_distance
 from sgdcheck.papers.score.descent import u as mean_square
 from sgdcheck.papers.score.linearisation import MATRICES, epsilon, h, v
 from sgdcheck.papers.score.nonlinear_measures import gradient_at, localised_exponent
 from sgdcheck.papers.score.notation import H, L, alpha, c, gamma, mu, rho, sigma, t
-from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.linear.notation import matrix_sequences
-from sgdtheory.notation import Inner, Norm
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.triangle import by_minkowski
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtLeast, AtMost, BigO, TendsTo
-from sgdtheory.symbols import reals, sequences
+from sgdtheory import (
+    AtLeast,
+    AtMost,
+    BigO,
+    ForAll,
+    Inner,
+    Norm,
+    Setting,
+    TendsTo,
+    by_gram,
+    by_minkowski,
+    by_rates,
+    by_solver,
+    matrix_sequences,
+    reals,
+    sequences,
+)
 
 THEOREM = theorems.LAST_ITERATE
 PLACE = "Preparatory estimates for the central limit theorems"

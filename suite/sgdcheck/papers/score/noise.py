@@ -4,8 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Inferred, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Inferred, Stated, grid, point
 from sgdcheck.papers.score import correction
 from sgdcheck.papers.score import score_measures as measures
 from sgdcheck.papers.score.notation import L
@@ -32,18 +31,26 @@ from sgdcheck.papers.score.scores import (
     z,
 )
 from sgdcheck.papers.score.theorems import NOISE
-from sgdnumerics.estimates import Estimate
-from sgdtheory.conditions import relation
-from sgdtheory.gaussian.scores import PartialMean
-from sgdtheory.linear.notation import ZERO_VECTOR, MatrixMean
-from sgdtheory.notation import Inner, Mean, Norm, named
-from sgdtheory.provers.domination import by_domination
-from sgdtheory.provers.envelopes import by_mean_value
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.substitution import by_substitution
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtMost, Below, Equal
-from sgdtheory.symbols import reals
+from sgdnumerics import Estimate
+from sgdtheory import (
+    ZERO_VECTOR,
+    AtMost,
+    Below,
+    Equal,
+    Inner,
+    MatrixMean,
+    Mean,
+    Norm,
+    by_domination,
+    by_gram,
+    by_inequalities,
+    by_mean_value,
+    by_substitution,
+    named,
+    reals,
+    relation,
+)
+from sgdtheory.gaussian import PartialMean
 
 THEOREM = NOISE
 PLACE = "Reduction to classical noise conditions"

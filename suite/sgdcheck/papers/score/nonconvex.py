@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Claim, Inferred, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Claim, Figure, Inferred, Stated, grid, point
 from sgdcheck.papers.score import noise, theorems
 from sgdcheck.papers.score.descent import (
     NOISE,
@@ -29,14 +28,19 @@ from sgdcheck.papers.score.descent_measures import (
     whole_run,
 )
 from sgdcheck.papers.score.notation import HALF, L, T, alpha, c, gamma, rho, sigma, t
-from sgdcheck.plots import Figure
-from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.notation import Inner, Mean, Norm
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.induction import by_induction
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtMost, BigO
+from sgdtheory import (
+    AtMost,
+    BigO,
+    ForAll,
+    Inner,
+    Mean,
+    Norm,
+    Setting,
+    by_gram,
+    by_induction,
+    by_rates,
+    by_solver,
+)
 
 THEOREM = theorems.NONCONVEX
 PLACE = "Nonconvex stationarity"

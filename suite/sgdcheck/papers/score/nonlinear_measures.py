@@ -9,12 +9,11 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.claims import Measure
+from sgdcheck import Measure
 from sgdcheck.papers.score import descent, linearisation
 from sgdcheck.papers.score.descent_measures import Terms
 from sgdcheck.papers.score.objectives import computed, step_at
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import StepSize
+from sgdnumerics import Estimate, StepSize
 from sgdnumerics.updates import descend
 
 _PATHS = 2**14

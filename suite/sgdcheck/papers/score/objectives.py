@@ -14,9 +14,8 @@ import sympy as sp
 from numpy.polynomial.hermite_e import hermegauss
 
 import sgdnumerics
-from sgdcheck.grids import GridPoint
-from sgdnumerics.estimates import Estimate, NotMeasurable
-from sgdnumerics.models import StepSize
+from sgdcheck import GridPoint
+from sgdnumerics import Estimate, NotMeasurable, StepSize
 from sgdnumerics.updates import descend
 
 _X, _Y, _Z, _U, _V, _T = sp.symbols("x y z u v t", real=True)

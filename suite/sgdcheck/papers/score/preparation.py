@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.score import noise, strongly_convex, theorems
 from sgdcheck.papers.score import weight_measures as measures
 from sgdcheck.papers.score.descent import N, step_size
@@ -25,17 +24,24 @@ from sgdcheck.papers.score.linearisation import (
 )
 from sgdcheck.papers.score.localisation import PLACE, M
 from sgdcheck.papers.score.notation import H, T, c, gamma, s, t
-from sgdtheory.hypotheses import ForAll, PositiveSemidefinite, Setting
-from sgdtheory.linear.notation import IDENTITY
-from sgdtheory.linear.words import eigenvalue
-from sgdtheory.notation import Largest, Norm
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.invariants import by_invariant
-from sgdtheory.provers.spectral import by_spectral_theorem
-from sgdtheory.provers.summation import by_summation
-from sgdtheory.provers.termwise import by_termwise_bound
-from sgdtheory.statements import AtMost, BigO
-from sgdtheory.symbols import reals, sequences
+from sgdtheory import (
+    IDENTITY,
+    AtMost,
+    BigO,
+    ForAll,
+    Largest,
+    Norm,
+    PositiveSemidefinite,
+    Setting,
+    by_invariant,
+    by_rates,
+    by_spectral_theorem,
+    by_summation,
+    by_termwise_bound,
+    eigenvalue,
+    reals,
+    sequences,
+)
 
 THEOREM = theorems.LAST_ITERATE
 

@@ -5,27 +5,41 @@ from typing import Any
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.claims import Cited, Claim, Guessed, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Guessed, Stated, grid, point
 from sgdcheck.papers.score import regression_measures as measures
 from sgdcheck.papers.score import stand_in, strongly_convex
 from sgdcheck.papers.score.notation import H, L, alpha, c, gamma, mu, rho, t
 from sgdcheck.papers.score.stand_in import FEATURES, GAIN, z
 from sgdcheck.papers.score.theorems import REGRESSION
-from sgdnumerics.estimates import Estimate
-from sgdtheory.conditions import relation
+from sgdnumerics import Estimate
+from sgdtheory import (
+    IDENTITY,
+    Above,
+    AtMost,
+    Below,
+    BigO,
+    Equal,
+    Fixed,
+    Inner,
+    MatrixMean,
+    Mean,
+    Norm,
+    PositiveSemidefinite,
+    Setting,
+    by_comparison,
+    by_domination,
+    by_exact_values,
+    by_gaussian_moments,
+    by_gram,
+    by_inequalities,
+    by_matrix_algebra,
+    named,
+    random_matrices,
+    reals,
+    relation,
+    vectors,
+)
 from sgdtheory.gaussian import gaussian_mean
-from sgdtheory.hypotheses import PositiveSemidefinite, Setting
-from sgdtheory.linear.notation import IDENTITY, Fixed, MatrixMean, random_matrices
-from sgdtheory.notation import Inner, Mean, Norm, named
-from sgdtheory.provers.comparison import by_comparison
-from sgdtheory.provers.domination import by_domination
-from sgdtheory.provers.gaussian import by_exact_values, by_gaussian_moments
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.matrices import by_matrix_algebra
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import Above, AtMost, Below, BigO, Equal
-from sgdtheory.symbols import reals, vectors
 
 THEOREM = REGRESSION
 PLACE = "Moment bounds for nonlinear-feature regression"

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 import sgdnumerics
+from sgdcheck import Figure, Panel, Series
 from sgdcheck.papers.score import regression_measures as measures
 from sgdcheck.papers.score import stand_in
 from sgdcheck.papers.score.theorems import REGRESSION
-from sgdcheck.plots import Figure, Panel, Series
-from sgdnumerics.models import RegressionModel, StepSize
+from sgdnumerics import RegressionModel, StepSize
 
 THEOREM = REGRESSION
 

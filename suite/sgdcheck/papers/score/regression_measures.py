@@ -12,8 +12,7 @@ import sympy as sp
 import sgdnumerics
 from sgdcheck.papers.score import stand_in
 from sgdcheck.papers.score.score_measures import computed, over_noise
-from sgdnumerics.estimates import Estimate
-from sgdnumerics.models import Component, RegressionModel
+from sgdnumerics import Component, Estimate, RegressionModel
 
 LAWS = {
     "stand-in": [Component(0, stand_in.LATENT_SD)],

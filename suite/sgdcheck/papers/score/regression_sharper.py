@@ -6,30 +6,34 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdcheck.claims import Added, Claim, Role
-from sgdcheck.grids import grid, point
+from sgdcheck import Added, Claim, Role, grid, point
 from sgdcheck.papers.score import covariances_sharper, score_measures, stand_in
 from sgdcheck.papers.score import regression_measures as measures
 from sgdcheck.papers.score.notation import HALF, H, L, S, c, mu, rho, t
 from sgdcheck.papers.score.regression import STAND_IN, U, V, Z, by_stand_in, features, omega
 from sgdcheck.papers.score.stand_in import GAIN, LATENT_SD, MEASUREMENT_SD, OFFSET, TRUTH, z
 from sgdcheck.papers.score.theorems import REGRESSION
-from sgdnumerics.estimates import Estimate
-from sgdtheory.gaussian import gaussian_mean
-from sgdtheory.hypotheses import Setting
-from sgdtheory.linear.notation import (
+from sgdnumerics import Estimate
+from sgdtheory import (
     IDENTITY,
+    Above,
+    Below,
+    Equal,
     Lyapunov,
     MatrixMean,
     MatrixSum,
+    Recursion,
+    Setting,
+    TendsTo,
+    by_exact_values,
+    by_gaussian_moments,
+    by_inequalities,
+    integers,
+    reals,
+    unproved,
     vector_sequences,
 )
-from sgdtheory.notation import Recursion
-from sgdtheory.proofs import unproved
-from sgdtheory.provers.gaussian import by_exact_values, by_gaussian_moments
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.statements import Above, Below, Equal, TendsTo
-from sgdtheory.symbols import integers, reals
+from sgdtheory.gaussian import gaussian_mean
 
 THEOREM = REGRESSION
 PLACE = Added("The regression")

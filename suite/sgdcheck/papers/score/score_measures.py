@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sp
 
 import sgdnumerics
-from sgdnumerics.estimates import Estimate
+from sgdnumerics import Estimate
 
 Array: TypeAlias = np.ndarray
 Number: TypeAlias = Fraction | int

@@ -2,13 +2,9 @@
 
 import sympy as sp
 
-from sgdcheck.grids import point
-from sgdtheory.conditions import relation
-from sgdtheory.gaussian.scores import RealPart, Score, SlopeAtMost
-from sgdtheory.hypotheses import Setting
-from sgdtheory.linear.notation import Fixed, MatrixMean
-from sgdtheory.notation import Mean, Norm
-from sgdtheory.symbols import reals, vectors
+from sgdcheck import point
+from sgdtheory import Fixed, MatrixMean, Mean, Norm, Setting, reals, relation, vectors
+from sgdtheory.gaussian import RealPart, Score, SlopeAtMost
 
 g = Score
 a, K, M, phi = reals("a K M phi")

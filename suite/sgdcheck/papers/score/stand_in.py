@@ -7,9 +7,9 @@ from typing import Any
 import sympy as sp
 
 from sgdcheck.papers.score.notation import H, S
-from sgdnumerics.models import Component, RegressionModel, StepSize
+from sgdnumerics import Component, RegressionModel, StepSize
+from sgdtheory import Point, reals
 from sgdtheory.gaussian import FeatureRegression
-from sgdtheory.symbols import Point, reals
 
 (z,) = reals("z")
 FEATURES = (sp.sin(z), sp.cos(7 * z / 10), z**2)

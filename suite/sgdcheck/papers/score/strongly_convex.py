@@ -2,8 +2,7 @@
 
 import sympy as sp
 
-from sgdcheck.claims import Cited, Claim, Stated
-from sgdcheck.grids import grid, point
+from sgdcheck import Cited, Claim, Stated, grid, point
 from sgdcheck.papers.score import noise, theorems
 from sgdcheck.papers.score.descent import (
     NOISE,
@@ -27,15 +26,23 @@ from sgdcheck.papers.score.descent_measures import (
 )
 from sgdcheck.papers.score.notation import HALF, L, T, alpha, c, gamma, mu, rho, sigma, t
 from sgdcheck.papers.score.objectives import SQUARE_VARIANCE
-from sgdtheory.hypotheses import ForAll, Setting
-from sgdtheory.notation import Inner, Norm, define, named
-from sgdtheory.provers.asymptotics import by_rates
-from sgdtheory.provers.comparison import by_comparison
-from sgdtheory.provers.inequalities import by_inequalities
-from sgdtheory.provers.solver import by_solver
-from sgdtheory.provers.vectors import by_gram
-from sgdtheory.statements import AtMost, BigO, TendsTo
-from sgdtheory.symbols import reals
+from sgdtheory import (
+    AtMost,
+    BigO,
+    ForAll,
+    Inner,
+    Norm,
+    Setting,
+    TendsTo,
+    by_comparison,
+    by_gram,
+    by_inequalities,
+    by_rates,
+    by_solver,
+    define,
+    named,
+    reals,
+)
 
 THEOREM = theorems.STRONGLY_CONVEX
 PLACE = "Strong convexity and MSE"

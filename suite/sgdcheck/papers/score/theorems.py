@@ -1,6 +1,6 @@
 """The results that this appendix proves. Their statements are reconstructed from the proofs."""
 
-from sgdcheck.claims import Theorem
+from sgdcheck import Theorem
 
 CORRECTION = Theorem(
     "score-correction",

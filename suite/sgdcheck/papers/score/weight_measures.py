@@ -10,11 +10,9 @@ import mpmath as mp
 import numpy as np
 
 import sgdnumerics
-from sgdcheck.claims import Measure
-from sgdcheck.grids import GridPoint
+from sgdcheck import GridPoint, Measure, Panel, Series
 from sgdcheck.papers.score.objectives import step_at
-from sgdcheck.plots import Panel, Series
-from sgdnumerics.estimates import Estimate
+from sgdnumerics import Estimate
 from sgdnumerics.models import exact_matrix
 from sgdnumerics.weights import Weights, norms, tail_sums
 
