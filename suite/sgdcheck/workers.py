@@ -10,7 +10,6 @@ import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import as_completed
 from contextlib import closing
-from functools import partial
 from typing import Any, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
@@ -55,6 +54,8 @@ def run_tasks(
     tasks: Sequence[Callable[[], Result]], jobs: int, timeout: float
 ) -> Generator[tuple[int, Result | BaseException], None, None]:
     """Yield each task's position with its result, or with what stopped it, as they finish."""
+    if not tasks:
+        return
     pool = ProcessPool(
         max_workers=min(jobs, len(tasks)),
         initializer=_start_worker,
@@ -75,10 +76,14 @@ def run_tasks(
         pool.join()
 
 
-def call_in_worker(function: Callable[..., Result], *arguments: Any, timeout: float) -> Result:
-    """Call a function in a worker, raising what it raises, TimeoutError or WorkerCrashed."""
-    with closing(run_tasks([partial(function, *arguments)], 1, timeout)) as answers:
-        _, answer = next(answers)
-    if isinstance(answer, BaseException):
-        raise answer
-    return answer
+def call_in_workers(
+    tasks: Sequence[Callable[[], Result]], jobs: int, timeout: float
+) -> list[Result]:
+    """The tasks' results in order. Raises what a task raises, TimeoutError or WorkerCrashed."""
+    found = {}
+    with closing(run_tasks(tasks, jobs, timeout)) as answers:
+        for position, answer in answers:
+            if isinstance(answer, BaseException):
+                raise answer
+            found[position] = answer
+    return [found[position] for position in range(len(tasks))]

@@ -21,7 +21,7 @@ def execute(arguments: argparse.Namespace) -> int:
         results = read_results(arguments.stored)
     else:
         results = run(select(arguments.select), Settings.from_arguments(arguments), figures=True)
-    write_report(results, arguments.out)
+    write_report(results, arguments.out, arguments.jobs)
     if arguments.json:
         print_json(results.model_dump(mode="json"))
     else:

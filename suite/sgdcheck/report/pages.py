@@ -14,8 +14,10 @@ from sgdcheck.report import markup
 from sgdcheck.report.drawing import picture
 from sgdcheck.report.outline import Outline
 from sgdcheck.results import Reading, Results
+from sgdcheck.settings import Settings
 from sgdcheck.terminal import plain
 from sgdcheck.verdicts import Verdict
+from sgdcheck.workers import call_in_workers
 
 FRONT_FILES = ("README.md", "results.json", "index.html")
 
@@ -31,22 +33,28 @@ _LOOKS = {
 }
 
 
-def write_report(results: Results, folder: Path) -> None:
-    publish(folder, report_files(results), outdated=["theorems/*.md", "figures/*.svg"])
+def write_report(results: Results, folder: Path, jobs: int | None = None) -> None:
+    files = _pictures(results, Settings(jobs=jobs)) | _texts(results)
+    publish(folder, files, outdated=["theorems/*.md", "figures/*.svg"])
 
 
-def report_files(results: Results) -> dict[str, bytes]:
+def _pictures(results: Results, settings: Settings) -> dict[str, bytes]:
+    figures = (figure for theorem in results.theorems for figure in theorem.figures)
+    panels = {f"figures/{figure.id}.svg": figure.panels for figure in figures if figure.panels}
+    tasks = [partial(picture, each, name) for name, each in panels.items()]
+    return dict(
+        zip(panels, call_in_workers(tasks, settings.workers, settings.seconds), strict=True)
+    )
+
+
+def _texts(results: Results) -> dict[str, bytes]:
     """The contents of each file, by its path. The front files come last, after what they link."""
     outline = Outline(results)
     texts: dict[str, str] = {}
-    drawings: dict[str, bytes] = {}
     for chapter in outline.chapters:
         page, graph = f"theorems/{chapter.theorem.id}.md", f"figures/{chapter.theorem.id}.steps.svg"
         texts[page] = _markdown(outline, root="../")("theorem.md", chapter=chapter, mark=mark(page))
         texts[graph] = _xml("steps.svg", claims=chapter.claims, mark=mark(graph))
-        for figure in chapter.theorem.figures:
-            name = f"figures/{figure.id}.svg"
-            drawings |= {name: picture(figure.panels, name)} if figure.panels else {}
     stored = {"about": mark("results.json"), **results.model_dump(mode="json")}
     texts["results.json"] = json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
     texts["README.md"] = _markdown(outline, root="")("overview.md", mark=mark("README.md"))
@@ -57,7 +65,7 @@ def report_files(results: Results) -> dict[str, bytes]:
         mark=mark("index.html"),
         section=lambda template, **values: markup.to_html(section(template, mark="", **values)),
     )
-    return drawings | {name: text.encode() for name, text in texts.items()}
+    return {name: text.encode() for name, text in texts.items()}
 
 
 def _environment(**options: Any) -> Environment:

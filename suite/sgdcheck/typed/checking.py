@@ -16,7 +16,7 @@ from sgdcheck.typed.findings import Finding
 from sgdcheck.typed.stages import Reading
 from sgdcheck.typed.survey import Survey
 from sgdcheck.verdicts import Numerical, Symbolic, Verdict, decide
-from sgdcheck.workers import call_in_worker, run_tasks
+from sgdcheck.workers import call_in_workers, run_tasks
 
 Result = TypeVar("Result")
 
@@ -80,7 +80,8 @@ class _Run:
         """The answer of a stage that is dropped if it is slow or fails."""
         if self.left > 0:
             with suppress(Exception):
-                return call_in_worker(_briefly, task, self.claim, self.assume, timeout=self.left)
+                call = partial(_briefly, task, self.claim, self.assume)
+                return call_in_workers([call], 1, self.left)[0]
         return None
 
 

@@ -105,6 +105,8 @@ class Store:
 
     def essential(self, term: Term) -> Term:
         """A term of the same sign, without the factors that are plainly positive."""
+        if term.bottom.is_one() and term.top.total_degree() <= 1:
+            return term
         constant, factors = term.factors()
         if sum(abs(power) for _, power in factors) <= 1:
             return term

@@ -123,7 +123,7 @@ class Term:
 
     def factors(self) -> tuple[Fraction, list[tuple["Term", int]]]:
         """The constant, and the irreducible factors with their powers."""
-        (above, tops), (below, bottoms) = self.top.factor(), self.bottom.factor()
+        (above, tops), (below, bottoms) = _factored(self.top), _factored(self.bottom)
         found = [(Term(factor), int(power)) for factor, power in tops]
         found += [(Term(factor), -int(power)) for factor, power in bottoms]
         return _fraction(above / below), found
@@ -146,6 +146,16 @@ class Term:
 
 
 Operand: TypeAlias = Term | Fraction | int
+
+
+def _factored(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
+    """In a ring of the variables that occur, where FLINT is five times as fast."""
+    if polynomial.is_constant():
+        return polynomial.factor()
+    names = tuple(sorted(variables(str(polynomial)), key=_RING.variable_to_index))
+    ring = flint.fmpq_mpoly_ctx.get(names, "degrevlex")
+    constant, factors = polynomial.project_to_context(ring).factor()
+    return constant, [(factor.project_to_context(_RING), power) for factor, power in factors]
 
 
 def _fraction(number: Any) -> Fraction:
