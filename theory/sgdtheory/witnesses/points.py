@@ -17,6 +17,7 @@ from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite,
 from sgdtheory.linear.instances import matrix_hypothesis_holds
 from sgdtheory.linear.notation import Fixed, MatrixMean, Term, has_matrices
 from sgdtheory.notation import Mean, Named
+from sgdtheory.notation import unfold
 from sgdtheory.proofs import Goal
 from sgdtheory.region import Region, holds_at
 from sgdtheory.statements import Asymptotic
@@ -193,14 +194,20 @@ def retied(point: Point, moved: sp.Symbol, ties: list[sp.Eq]) -> Point:
     for tie in ties:
         gap = tie.lhs - tie.rhs
         for name in sorted(gap.free_symbols - fixed, key=str):
-            line = gap.as_poly(name)
-            if line is not None and line.degree() == 1:
-                slope, level = (each.xreplace(point) for each in line.all_coeffs())
+            if line := _line(gap, name):
+                slope, level = (each.xreplace(point) for each in line)
                 if slope.is_Rational and slope != 0 and level.is_finite and level.is_real:
                     point = {**point, name: -level / slope}
                     break
         fixed |= gap.free_symbols
     return point
+
+
+@lru_cache(maxsize=1000)
+def _line(gap: sp.Expr, name: sp.Symbol) -> list[sp.Expr]:
+    """The slope and the level, or nothing if the gap is not linear in the symbol."""
+    line = unfold(gap).as_poly(name)
+    return line.all_coeffs() if line is not None and line.degree() == 1 else []
 
 
 def _matrix(symbol: sp.MatrixSymbol, space: Space, size: int, random: Random) -> sp.Basic:
