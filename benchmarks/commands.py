@@ -22,23 +22,29 @@ MODEL = "examples/models/recursive-average.toml"
 REGRESSION = "examples/models/regression.toml"
 TYPED = "log(1 + x) >= x/(1 + x)"
 
+
+def python(names: str, call: str) -> str:
+    return shlex.join(["python", "-c", f"from sgdcheck import {names}; {call}"])
+
+
 ROWS = {
     "help": "sgdcheck --help",
     "list": "sgdcheck list",
     "one symbolic claim": "sgdcheck run history.rec-int",
     "one symbolic claim, explained": "sgdcheck explain history.gain",
-    "one symbolic claim, Python": 'python -c "from sgdcheck import *; '
-    "run(select(['history.rec-int']), Settings())\"",
+    "one symbolic claim, Python": python(
+        "Settings, run, select", "run(select(['history.rec-int']), Settings())"
+    ),
     "one symbolic claim, pytest": "pytest -q tests/catalogue -k rec-int",
     "40 claims in a file": "sgdcheck run {scratch}/test_40.py",
     "400 claims in a file": "sgdcheck run {scratch}/test_400.py",
     "400 claims in a file, pytest": "pytest -q --rootdir {scratch} {scratch}/test_400.py",
     "a typed claim": f"sgdcheck check '{TYPED}' --assume 'x > -1'",
-    "a typed claim, Python": f"python -c \"from sgdcheck import *; check('{TYPED}', ['x > -1'])\"",
+    "a typed claim, Python": python("check", f"check('{TYPED}', ['x > -1'])"),
     "predict, T = 10⁶": f"sgdcheck predict {MODEL} --steps 1e6",
     "predict, T = 10⁷": f"sgdcheck predict {MODEL} --steps 1e7",
     "predict a regression, T = 10⁶": f"sgdcheck predict {REGRESSION} --steps 1e6",
-    "predict, T = 10⁶, Python": f"python -c \"from sgdcheck import *; predict('{MODEL}', 10**6)\"",
+    "predict, T = 10⁶, Python": python("predict", f"predict('{MODEL}', 10**6)"),
     "simulate 10⁶ paths of 100": f"sgdcheck simulate {MODEL} --steps 100 --replicates 1e6",
     "simulate 10⁷ paths of 100": f"sgdcheck simulate {MODEL} --steps 100 --replicates 1e7",
     "coverage of 100 displays": "sgdcheck coverage {scratch}/100.tex examples/heavy_ball.py",
