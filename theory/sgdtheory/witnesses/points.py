@@ -16,8 +16,7 @@ from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.hypotheses import ForAll, PositiveDefinite, PositiveSemidefinite, Setting, Symmetric
 from sgdtheory.linear.instances import matrix_hypothesis_holds
 from sgdtheory.linear.notation import Fixed, MatrixMean, Term, has_matrices
-from sgdtheory.notation import Mean, Named
-from sgdtheory.notation import unfold
+from sgdtheory.notation import Mean, Named, unfold
 from sgdtheory.proofs import Goal
 from sgdtheory.region import Region, holds_at
 from sgdtheory.statements import Asymptotic
