@@ -25,13 +25,15 @@ from sgdtheory.notation import Inner, Largest, Mean, Norm
 from sgdtheory.proofs import Disproof, Goal, Proof, attempt
 from sgdtheory.provers.asymptotics import by_rates
 from sgdtheory.provers.automatic import by_any_method
+from sgdtheory.provers.auxiliary import after_showing
 from sgdtheory.provers.envelopes import by_mean_value
 from sgdtheory.provers.invariants import by_invariant
 from sgdtheory.provers.limit_laws import by_continuity, by_slutsky, by_theorem
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.provers.maxima import by_each_term
 from sgdtheory.provers.mean_squares import on_mean_squares
-from sgdtheory.provers.rewriting import after_rewriting
+from sgdtheory.provers.norm_bounds import by_norm_bounds
+from sgdtheory.provers.rewriting import after_rewriting, by_multiplying_out, by_recurrence
 from sgdtheory.provers.solver import by_solver
 from sgdtheory.provers.spectral import by_spectral_theorem
 from sgdtheory.provers.substitution import by_substitution
@@ -49,7 +51,8 @@ A, H = matrices("A H")
 e, f = vector_sequences("e f")
 (W,) = matrix_sequences("W")
 (M,) = random_matrices("M")
-ZERO = sp.S.Zero
+ZERO, HALF = sp.S.Zero, sp.S.Half
+positive, even = sp.Symbol("p", integer=True, positive=True), sp.Symbol("m", even=True)
 
 
 def goal(statement, *given, lemmas=()):
@@ -81,6 +84,20 @@ FALSE = {
     "a parameter captured by an assumed limit": (by_theorem, goal(
         Equal(d, 0), Holds(TendsTo(a(T), d, T)),
         lemmas=[goal(Equal(d, 0), Holds(TendsTo(a(n), d, T))).instance({n: T})])),
+    "a sequence at an undefined value": (by_solver, goal(
+        Above(t**2, 0), lemmas=[goal(AtLeast(a(t) ** 2, 0)).instance({a(t): 1 / t})])),
+    "a lemma on the way that assumes more": (
+        after_showing((goal(AtLeast(c, 1), lemmas=[AtLeast(c, 2)]), by_solver), finish=by_solver),
+        goal(AtLeast(c, 1))),
+    # A symbol that declares more than its type.
+    "a positive position": (by_each_term(positive, by_solver), goal(
+        AtMost(Largest(s - 1, (s, -5, 1)), 0))),
+    "a recurrence on even numbers": (by_recurrence(even), goal(
+        Equal(Sum((-1) ** s, (s, 1, even)), -even), even >= 1)),
+    "a rule on positive indices": (after_rewriting(by_solver), goal(
+        Equal(a(-1), 0), ForAll(positive, sp.true, Eq(a(positive), 0)))),
+    "a lemma on positive indices": (after_rewriting(by_solver), goal(
+        Equal(a(-1), 0), lemmas=[Equal(a(positive), 0)])),
     # One index taken for all.
     "one definite term": (by_theorem, goal(
         Above(Trace(W(1)), 0), PositiveDefinite(W(t)),
@@ -135,6 +152,9 @@ FALSE = {
         TendsTo(a(T), 0, T), n >= T, ForAll(t, t <= n, Eq(a(t), 0)))),
     "a horizon that is a term": (after_rewriting(by_rates), goal(
         TendsTo(a(T), 0, T), b(1) >= T, ForAll(t, t <= b(1), Eq(a(t), 0)))),
+    "a horizon that binds the index's name": (after_rewriting(by_rates), goal(
+        TendsTo(a(T), 0, T), Sum(b(T), (T, 1, n)) >= T,
+        ForAll(t, t <= Sum(b(T), (T, 1, n)), Eq(a(t), 0)))),
     "a matrix up to a horizon": (by_continuity, goal(
         TendsTo(W(T), H, T), n >= T, lemmas=[goal(Equal(W(T), H), n >= T)])),
     # Signs and ranges.
@@ -158,7 +178,17 @@ FALSE = {
         PositiveDefinite(H), PositiveDefinite(IDENTITY - H), lam > 1)),
     "a vector named like a matrix": (on_mean_squares(by_rates), goal(
         TendsTo(square(vector_sequences("W")[0](T)), 0, T), lemmas=[TendsTo(square(W(T)), 0, T)])),
+    "a kink at an inner variable": (by_multiplying_out, goal(
+        Equal(Sum(a(s, n) * Sum(abs(s - n), (n, 1, t)), (s, 1, T)),
+              Sum(a(s, n) * Sum(n - s, (n, 1, t)), (s, 1, n))
+              + Sum(a(s, n) * Sum(s - n, (n, 1, t)), (s, n + 1, T))), n >= 1, n <= T, t >= 1)),
     # Integers against reals.
+    "a norm between the terms": (by_norm_bounds, goal(
+        BigO(Norm(W(T, u)), 1, T), u >= 1, u <= 2,
+        lemmas=[BigO(Largest(Norm(W(T, u)), (u, 1, 2)), 1, T)])),
+    "a norm between fractional ends": (by_norm_bounds, goal(
+        BigO(Norm(W(T, s)), 1, T), Eq(s, 1),
+        lemmas=[BigO(Largest(Norm(W(T, s)), (s, HALF, 3 * HALF)), 1, T)])),
     "an integral over an integer": (by_termwise_bound(ZERO, by_evaluating), goal(
         AtMost(Integral(s * (1 - s), (s, 0, 1)), 0))),
     "a term between the terms": (by_one_term(sp.S.One), goal(
@@ -179,6 +209,10 @@ FALSE = {
     "a hypothesis on a Gaussian variable": (by_any_method, goal(
         Equal(gaussian_mean(gaussian_mean(c**2, (c, 0, u)), (u, 0, 1)), 0), u > 0)),
     # Definedness and smoothness.
+    "a logarithm beside a zero norm": (after_rewriting(by_solver), goal(
+        Equal(Norm(x) * sp.log(c), 0), Eq(Norm(x), 0))),
+    "a pole in a sum of zero norms": (after_rewriting(by_any_method), goal(
+        Equal(Sum(Norm(e(s)) / s, (s, 0, T)), 0), T >= 1, ForAll(t, t >= 0, Eq(Norm(e(t)), 0)))),
     "a zero mean over a zero": (by_any_method, goal(Equal(gaussian_mean(u, (u, 0, 1)) / c, 0))),
     "a zero vector over a zero": (by_substitution, goal(
         Equal(Inner(x, y) / c, 0), Eq(x, ZERO_VECTOR))),
@@ -229,6 +263,13 @@ def test_its_true_neighbour_is(name):
         (Equal(Mean(c * Norm(x)), c * Mean(Norm(x))), {c: Norm(x)}, "not random"),
         (Equal(MatrixMean(A * x), A * MatrixMean(x)), {A: M}, "not random"),
         (AtLeast(t**2, t), {t: c}, "integer"),
+        (
+            Above(sp.Symbol("z", nonzero=True) ** 2, 0),
+            {sp.Symbol("z", nonzero=True): c},
+            "declared",
+        ),
+        (AtMost(Trace(H), DIMENSION * Norm(H)), {H: sp.Identity(3)}, "shapes"),
+        (AtLeast(Sum(a(s) ** 2, (s, 0, T)), 0), {a(t): 1 / t}, "undefined"),
         (AtMost(a(1), a(1)), {a(1): 0}, "one term"),
         (AtMost(c**2, c**2 + c**4), {c**4: -1}, "no symbol"),
         (Equal(Norm(x) ** 2, Trace(x.T * x)), {x: H}, "shapes"),

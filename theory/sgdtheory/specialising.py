@@ -10,9 +10,7 @@ from sgdtheory.domains import Exists, domain
 from sgdtheory.linear.notation import Fixed, MatrixMean, is_matrix, random_parts
 from sgdtheory.notation import Mean, substitute, unfold
 from sgdtheory.statements import Asymptotic, Statement
-from sgdtheory.symbols import DIMENSION, Point
-
-_KINDS = ("integer", "positive", "nonnegative", "negative")
+from sgdtheory.symbols import Point, stands_for
 
 
 def special_case(
@@ -35,7 +33,11 @@ def special_case(
     def changed(node: sp.Basic) -> sp.Basic:
         return _with_formulas(substitute(node, symbols), formulas)
 
-    needs = (need for new in symbols.values() for need in _needs(new))
+    needs = [need for new in symbols.values() for need in _needs(new)]
+    renamed = substitute(parts, symbols)
+    for term in sorted(renamed.atoms(AppliedUndef), key=str):
+        if any(term.func == old.func for old in formulas):
+            needs += _needs_of_term(_with_formulas(term, formulas), renamed)
     return statement.map(changed), (*map(changed, given), *needs)
 
 
@@ -45,9 +47,9 @@ def _require_same_kind(old: sp.Basic, new: sp.Basic, averages: bool) -> None:
             raise ValueError(f"{old} is one term, and only a whole sequence can be replaced")
     elif not isinstance(old, sp.Symbol | sp.MatrixSymbol):
         raise ValueError(f"{old} is no symbol, so it cannot be replaced")
-    elif lost := [x for x in _KINDS if old.assumptions0.get(x) and not getattr(new, f"is_{x}")]:
-        raise ValueError(f"{old} is declared {lost[0]}, and {new} may not be")
-    shapes = {each.shape for each in (old, new) if is_matrix(each) and each.rows == DIMENSION}
+    elif not stands_for(old, new):
+        raise ValueError(f"{new} may lack the integer type or the sign that {old} is declared with")
+    shapes = {each.shape for each in (old, new) if is_matrix(each)}
     if is_matrix(old) != is_matrix(new) or len(shapes) > 1:
         raise ValueError(f"{old} and {new} have different shapes")
     if averages and random_parts(new) and not random_parts(old):
@@ -77,6 +79,14 @@ def _with_formulas(node: sp.Basic, formulas: dict[sp.Basic, sp.Basic]) -> sp.Bas
         return substitute(formulas[general], dict(zip(general.args, term.args, strict=True)))
 
     return node.replace(lambda each: each.func in by_name, formula)
+
+
+def _needs_of_term(formula: sp.Basic, lemma: sp.Basic) -> list[sp.Basic]:
+    needs = list(_needs(formula))
+    bound = {x for node in sp.preorder_traversal(lemma) for x in getattr(node, "bound_symbols", ())}
+    if any(need.free_symbols & bound for need in needs):
+        raise ValueError(f"{formula} may be undefined at an index that the lemma binds")
+    return needs
 
 
 def _needs(value: sp.Basic) -> Iterator[sp.Basic]:

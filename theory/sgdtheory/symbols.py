@@ -14,6 +14,15 @@ Point: TypeAlias = Mapping[sp.Basic, sp.Basic]
 DIMENSION = sp.Symbol("dim", integer=True, positive=True)
 """The size of every vector and matrix. No prover may assume a value for it."""
 
+_REAL = sp.Dummy(real=True)
+ANY_INTEGER = sp.Dummy(integer=True)
+
+
+def stands_for(symbol: sp.Basic, value: sp.Basic) -> bool:
+    """Whether a real value has all that the symbol declares beyond being real."""
+    declared = symbol.assumptions0.items() - _REAL.assumptions0.items()
+    return all(getattr(value, f"is_{name}") is holds for name, holds in declared)
+
 
 def reals(names: str) -> tuple[sp.Symbol, ...]:
     """Declare real numbers: ``c, alpha = reals("c alpha")``."""

@@ -14,6 +14,8 @@ def after_showing(*lemmas: tuple[Goal, Prover], finish: Prover) -> Prover:
     def prover(goal: Goal) -> Outcome:
         steps: list[Step] = []
         for lemma, method in lemmas:
+            if not set(lemma.lemmas) <= set(goal.lemmas):
+                return Open("a lemma on the way rests on something that the goal does not")
             shown = _outcome(method, lemma)
             if not isinstance(shown, Proof):
                 return Open("a lemma on the way was not shown")

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from sgdtheory.conditions import conjuncts, relation
 from sgdtheory.hypotheses import Holds
 from sgdtheory.linear.notation import Term
+from sgdtheory.notation import substitute
 from sgdtheory.proofs import Goal
 from sgdtheory.rates.knowledge import holds_in_the_end
 from sgdtheory.statements import Asymptotic
@@ -30,7 +32,13 @@ def far_out(goal: Goal) -> Goal:
         each
         for each in conjuncts(goal.given)
         if index not in each.free_symbols
-        or any(term.has(index) for term in each.atoms(Term, AppliedUndef))
+        or _has_term_at(index, each)
         or holds_in_the_end(each, index, goal.given)
     )
     return with_limits_as_lemmas(replace(goal, given=lasting)).assuming(relation(index, ">=", 2))
+
+
+def _has_term_at(index: sp.Symbol, node: sp.Basic) -> bool:
+    """A variable of summation that has the index's name is not the index."""
+    apart = substitute(node, {index: (free := sp.Dummy(**index.assumptions0))})
+    return any(term.has(free) for term in apart.atoms(Term, AppliedUndef))

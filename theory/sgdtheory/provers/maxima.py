@@ -12,6 +12,7 @@ from sgdtheory.provers.large_indices import far_out
 from sgdtheory.provers.matrices import by_matrix_algebra
 from sgdtheory.region import Region, usable_lemmas
 from sgdtheory.statements import AtMost, Equal, TendsTo
+from sgdtheory.symbols import ANY_INTEGER, stands_for
 
 
 def by_each_term(position: sp.Symbol, finish: Prover) -> Prover:
@@ -85,6 +86,8 @@ def _at(position: sp.Symbol, largest: Largest, goal: Goal) -> tuple[sp.Expr, Goa
     ((variable, first, last),) = largest.limits
     if any(position in each.free_symbols for each in (goal.statement, *goal.given)):
         raise NoMethod(f"{position} is in use")
+    if not stands_for(position, ANY_INTEGER):
+        raise NoMethod(f"{position} does not stand for every integer")
     whole = first.is_integer and last.is_integer
     if not (whole and Region(goal.given).implies(relation(first, "<=", last))):
         raise NoMethod("the range may be empty, or its ends not whole")

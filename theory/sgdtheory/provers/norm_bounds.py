@@ -110,7 +110,8 @@ def _bound_in(lemma: Goal, indices: set[sp.Basic]) -> _Bound | None:
     norms = [each for each in sp.Mul.make_args(term) if has_matrices(each)]
     # The constant of a rate may depend on every other symbol.
     others = sp.Tuple(said.quantity, said.claimed, *lemma.given).free_symbols - {said.index}
-    if others & indices or not said.index.is_integer or list(map(type, norms)) != [Norm]:
+    whole = all(each.is_integer for each in (said.index, variable, first, last))
+    if others & indices or not whole or list(map(type, norms)) != [Norm]:
         return None
     ranges = (variable >= first, variable <= last, said.index >= 1)
     return _Bound(norms[0].args[0], said.claimed * norms[0] / term, (*lemma.given, *ranges))

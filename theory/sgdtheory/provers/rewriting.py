@@ -19,6 +19,7 @@ from sgdtheory.statements import Equal, Statement
 from sgdtheory.sums.normal_form import normal_form, step_back
 from sgdtheory.sums.quotients import tidy
 from sgdtheory.sums.ranges import Range
+from sgdtheory.symbols import stands_for
 
 _ARITHMETIC = (sp.Add, sp.Mul, sp.Pow, sp.Trace, sp.Transpose)
 _REWRITABLE = (sp.Sum, sp.Function, Recursion, Mean, MatrixMean, Norm)
@@ -61,6 +62,8 @@ def by_recurrence(index: sp.Symbol) -> Prover:
         gap = statement.quantity - statement.claimed
         if not (index.is_integer and Region(goal.given).implies(onward)):
             raise NoMethod(f"{index} is not known to be a positive integer")
+        if not stands_for(index, sp.Dummy(integer=True, positive=True)):
+            raise NoMethod(f"{index} does not stand for every positive integer")
         require_values(statement, region)
         first = normal_form(substitute(gap, {index: sp.S.One}), region)
         if not region.implies(relation(first, "==")):

@@ -10,11 +10,11 @@ from sympy.core.function import AppliedUndef
 from sgdtheory.conditions import relation
 from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import Term, has_matrices, is_matrix
-from sgdtheory.notation import substitute, unfold
+from sgdtheory.notation import substitute, unfold, with_fresh_variables
 from sgdtheory.proofs import Goal, NoMethod
 from sgdtheory.region import Region
 from sgdtheory.statements import COMPARISONS, AtMost, Equal, Statement
-from sgdtheory.symbols import DIMENSION
+from sgdtheory.symbols import DIMENSION, stands_for
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Rule:
         scalars = sorted((each for each in places if not is_matrix(each)), key=str)
         for values in product(scalars, repeat=len(self.variables)):
             point = dict(zip(self.variables, values, strict=True))
-            fits = all(new.is_integer or not old.is_integer for old, new in point.items())
+            fits = all(stands_for(old, new) for old, new in point.items())
             matches = fits and form(substitute(self.says.quantity, point)) == node
             if matches and all(region.implies(substitute(x, point)) for x in self.scope):
                 return substitute(self.says.claimed, point)
@@ -66,14 +66,25 @@ def rules_of(goal: Goal, region: Region) -> Iterator[Rule]:
 def require_values(statement: Statement, region: Region) -> None:
     """A part with no value could cancel once equals are put for equals."""
     for side in map(unfold, (statement.quantity, statement.claimed)):
-        parts = [side]
-        if has_matrices(side):
-            powers = (
-                x for x in side.atoms(sp.Pow, sp.MatPow) if not (x.exp.is_Integer and x.exp > 0)
-            )
-            parts = [each for each in powers if each.free_symbols <= side.free_symbols]
-        if not (side.is_infinite or all(map(region.defines, parts))):
+        powers = (x for x in side.atoms(sp.Pow, sp.MatPow) if not (x.exp.is_Integer and x.exp > 0))
+        free = (x for x in powers if has_matrices(x) and x.free_symbols <= side.free_symbols)
+        if not (
+            side.is_infinite or (_has_numbers(side, region) and all(map(region.defines, free)))
+        ):
             raise NoMethod("the two sides were not shown to be defined")
+
+
+def _has_numbers(node: sp.Basic, region: Region) -> bool:
+    """Whether every part without a matrix is defined, throughout the ranges that enclose it."""
+    if isinstance(node, sp.Expr) and not has_matrices(node):
+        return region.defines(node)
+    if hasattr(node, "limits"):
+        node = with_fresh_variables(node)
+        for variable, first, last in node.limits:
+            ends = ((">=", first), ("<=", last))
+            region = region.where(*(relation(variable, *x) for x in ends if not x[1].is_infinite))
+        return _has_numbers(node.function, region)
+    return all(_has_numbers(part, region) for part in node.args)
 
 
 def inside(node: sp.Basic, region: Region) -> Region:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import sympy as sp
 
 from sgdtheory.conditions import relation
+from sgdtheory.notation import bound_in
 from sgdtheory.region import Region
 from sgdtheory.sums.ranges import Range
 
@@ -17,8 +18,7 @@ def cut_at_a_kink(span: Range, region: Region) -> sp.Expr | None:
         if len(kink.args) > 2 or not switch.is_polynomial(k) or switch.diff(k) not in (1, -1):
             continue
         root = sp.expand(k - switch * switch.diff(k))
-        bound_inside = root.free_symbols - span.body.free_symbols
-        if bound_inside or not root.is_integer:
+        if root.free_symbols & bound_in(span.body) or not root.is_integer:
             continue
         before, after = _branches(kink)[:: int(switch.diff(k))]
         for cut in (root, root - 1):
