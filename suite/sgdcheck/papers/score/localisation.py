@@ -146,6 +146,7 @@ _tower = in_expectation(
     strongly_convex.single_step,
     CURVED,
     {
+        mu: m,
         strongly_convex.eta: c / (t + gamma),
         next_distance: next_square(t),
         Norm(e) ** 2: local_square(t),
@@ -178,7 +179,7 @@ local_recursion = Claim(
         strongly_convex.single_step,
         local_curvature,
         predictable,
-        _tower.where({mu: m}),
+        _tower,
         dropping_paths(local_square(t + 1), next_square(t)),
     ],
     measure=limit_measures.local_squares,
