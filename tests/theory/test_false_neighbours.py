@@ -84,6 +84,9 @@ FALSE = {
     "a parameter captured by an assumed limit": (by_theorem, goal(
         Equal(d, 0), Holds(TendsTo(a(T), d, T)),
         lemmas=[goal(Equal(d, 0), Holds(TendsTo(a(n), d, T))).instance({n: T})])),
+    "a matrix of one size": (by_any_method, goal(
+        AtLeast(DIMENSION * Norm(sp.Identity(3)), Trace(sp.Identity(3))),
+        lemmas=[goal(AtLeast(DIMENSION * Norm(H), Trace(H))).instance({H: sp.Identity(3)})])),
     "a sequence at an undefined value": (by_solver, goal(
         Above(t**2, 0), lemmas=[goal(AtLeast(a(t) ** 2, 0)).instance({a(t): 1 / t})])),
     "a lemma on the way that assumes more": (
@@ -211,6 +214,13 @@ FALSE = {
     # Definedness and smoothness.
     "a logarithm beside a zero norm": (after_rewriting(by_solver), goal(
         Equal(Norm(x) * sp.log(c), 0), Eq(Norm(x), 0))),
+    "the logarithm of a norm": (after_rewriting(by_solver), goal(
+        Equal(Norm(x) * sp.log(Norm(y)), 0), Eq(Norm(x), 0))),
+    "a sum over norms that may vanish": (after_rewriting(by_any_method), goal(
+        Equal(Sum(Norm(e(s)) / Norm(f(s)), (s, 1, T)), 0),
+        T >= 1, ForAll(t, t >= 0, Eq(Norm(e(t)), 0)))),
+    "a reversed sum of norms": (by_multiplying_out, goal(
+        Equal(Sum(Norm(e(s)), (s, 5, T)), Sum(Norm(e(s)), (s, 5, T))))),
     "a pole in a sum of zero norms": (after_rewriting(by_any_method), goal(
         Equal(Sum(Norm(e(s)) / s, (s, 0, T)), 0), T >= 1, ForAll(t, t >= 0, Eq(Norm(e(t)), 0)))),
     "a zero mean over a zero": (by_any_method, goal(Equal(gaussian_mean(u, (u, 0, 1)) / c, 0))),
@@ -268,7 +278,6 @@ def test_its_true_neighbour_is(name):
             {sp.Symbol("z", nonzero=True): c},
             "declared",
         ),
-        (AtMost(Trace(H), DIMENSION * Norm(H)), {H: sp.Identity(3)}, "shapes"),
         (AtLeast(Sum(a(s) ** 2, (s, 0, T)), 0), {a(t): 1 / t}, "undefined"),
         (AtMost(a(1), a(1)), {a(1): 0}, "one term"),
         (AtMost(c**2, c**2 + c**4), {c**4: -1}, "no symbol"),

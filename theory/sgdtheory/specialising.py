@@ -10,7 +10,7 @@ from sgdtheory.domains import Exists, domain
 from sgdtheory.linear.notation import Fixed, MatrixMean, is_matrix, random_parts
 from sgdtheory.notation import Mean, substitute, unfold
 from sgdtheory.statements import Asymptotic, Statement
-from sgdtheory.symbols import Point, stands_for
+from sgdtheory.symbols import DIMENSION, Point, stands_for
 
 
 def special_case(
@@ -34,6 +34,9 @@ def special_case(
         return _with_formulas(substitute(node, symbols), formulas)
 
     needs = [need for new in symbols.values() for need in _needs(new)]
+    for old in filter(is_matrix, symbols):
+        sizes = zip(sp.Tuple(*old.shape).xreplace(symbols), symbols[old].shape, strict=True)
+        needs += [sp.Eq(size, taken) for size, taken in sizes if size != taken]
     renamed = substitute(parts, symbols)
     for term in sorted(renamed.atoms(AppliedUndef), key=str):
         if any(term.func == old.func for old in formulas):
@@ -49,7 +52,7 @@ def _require_same_kind(old: sp.Basic, new: sp.Basic, averages: bool) -> None:
         raise ValueError(f"{old} is no symbol, so it cannot be replaced")
     elif not stands_for(old, new):
         raise ValueError(f"{new} may lack the integer type or the sign that {old} is declared with")
-    shapes = {each.shape for each in (old, new) if is_matrix(each)}
+    shapes = {each.shape for each in (old, new) if is_matrix(each) and each.rows == DIMENSION}
     if is_matrix(old) != is_matrix(new) or len(shapes) > 1:
         raise ValueError(f"{old} and {new} have different shapes")
     if averages and random_parts(new) and not random_parts(old):

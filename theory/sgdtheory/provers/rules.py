@@ -8,6 +8,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from sgdtheory.conditions import relation
+from sgdtheory.domains import Exists, domain
 from sgdtheory.hypotheses import ForAll
 from sgdtheory.linear.notation import Term, has_matrices, is_matrix
 from sgdtheory.notation import substitute, unfold, with_fresh_variables
@@ -75,12 +76,18 @@ def require_values(statement: Statement, region: Region) -> None:
 
 
 def _has_numbers(node: sp.Basic, region: Region) -> bool:
-    """Whether every part without a matrix is defined, throughout the ranges that enclose it."""
+    """Whether every scalar operation is defined, throughout the ranges that enclose it."""
     if isinstance(node, sp.Expr) and not has_matrices(node):
         return region.defines(node)
+    partial = isinstance(node, sp.Pow | sp.Function) and not isinstance(node, AppliedUndef)
+    if partial and not all(region.implies(x) for x in domain(node) if not x.has(Exists)):
+        return False
     if hasattr(node, "limits"):
         node = with_fresh_variables(node)
-        for variable, first, last in node.limits:
+        for variable, first, last in reversed(node.limits):
+            finite = isinstance(node, sp.Sum) and not (first.is_infinite or last.is_infinite)
+            if finite and not region.implies(relation(first, "<=", last + 1)):
+                return False
             ends = ((">=", first), ("<=", last))
             region = region.where(*(relation(variable, *x) for x in ends if not x[1].is_infinite))
         return _has_numbers(node.function, region)
