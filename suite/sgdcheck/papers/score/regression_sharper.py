@@ -112,7 +112,7 @@ scalar_bound = Recursion(
 vacuous = Claim(
     "score.reg-slack",
     "The appendix's scalar recursion for the MSE of the stand-in, run from θ₁ = 0",
-    says=Above(scalar_bound, 109 * 10**35),
+    says=Above(scalar_bound, 11 * 10**36),
     proof=by_exact_values(dict, "Run the recursion."),
     measure=lambda: measures.scalar_recursion(HORIZON),
     source=PLACE,
