@@ -37,13 +37,17 @@ def formula(content: sp.Basic | says.Statement) -> Formula:
 
 def definitions(contents: Iterable[sp.Basic | says.Statement | None]) -> dict[str, Formula]:
     """The definition of each named quantity in them, by its label."""
-    names: dict[str, Named] = {}
-    for each in contents:
+    found: set[Named] = set()
+    for each in filter(lambda content: content is not None, contents):
         sides = (each.quantity, each.claimed) if isinstance(each, says.Statement) else (each,)
-        for node in (node for side in sides for node in sp.preorder_traversal(side)):
-            if isinstance(node, Named):
-                names.setdefault(node.label, node)
+        found |= sp.Tuple(*sides).atoms(Named)
+    # The most general member of a family comes last, and so is kept, whatever the order of the set.
+    names = {name.label: name for name in sorted(found, key=_generality)}
     return {label: formula(says.Equal(name, name.definition)) for label, name in names.items()}
+
+
+def _generality(name: Named) -> tuple[str, int, str]:
+    return name.label, sum(index.is_Symbol for index in name.indices), sp.srepr(name)
 
 
 def edits_of(claim: Claim) -> list[Edit]:
